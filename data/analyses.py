@@ -1,0 +1,20 @@
+"""The list of analyses. A name here gives an analysis its Python function, its commands and its exports.
+
+Each is a module of the same name (hyphens as underscores) in queries/analyses/ and in figures/charts/,
+imported only when it is used.
+"""
+
+from .errors import unknown
+
+ANALYSES = (
+    "accuracy",
+    "composition",
+    "independence",
+    "contrasts",
+)
+
+
+def module_of(name: str) -> str:
+    if name not in ANALYSES:
+        raise unknown("analysis", name, ANALYSES)
+    return name.replace("-", "_")

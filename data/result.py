@@ -1,0 +1,100 @@
+"""What an analysis returns. The page, the command line and every export show this same object."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from .errors import unknown
+from .options import NoOptions, flags
+from .selection import Selection
+from .wording import count
+
+# rate: a fraction, shown in percent. points: a difference of rates. gap: the size of one, with no sign.
+# name: text that has a display name.
+Kind = Literal["text", "name", "count", "number", "rate", "points", "gap", "p"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as people read it. With `high`, it is an interval from `name` to `high`."""
+
+    name: str
+    label: str
+    kind: Kind = "text"
+    high: str | None = None
+
+
+RUN_COLUMNS = (
+    Column("benchmark", "Benchmark", "name"),
+    Column("model", "Model", "name"),
+    Column("condition", "Condition", "name"),
+)
+P_COLUMNS = (Column("p", "p", "p"), Column("p_adjusted", "Adjusted p", "p"))
+
+
+def interval(kind: Kind, low: str = "low", high: str = "high") -> Column:
+    return Column(low, "95% interval", kind, high)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The responses behind a Result."""
+
+    runs: int = 0
+    items: int = 0
+    scored: int = 0
+    unscored: int = 0
+
+    def __str__(self) -> str:
+        scored = f"{count(self.scored, 'scored response')} of {count(self.runs, 'run')} to {count(self.items, 'item')}"
+        return f"{scored}; {self.unscored:,} unscored." if self.unscored else f"{scored}; none unscored."
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a Result was asked for."""
+
+    name: str = ""
+    title: str = ""
+    paths: tuple[str, ...] = ()
+    selection: Selection = field(default_factory=Selection)
+    options: object = NoOptions()
+    simulated: bool = False
+
+    def command(self, verb: str, *more: str) -> str:
+        """The command that rebuilds it."""
+        return shlex.join(
+            ["evalsight", verb, self.name, *self.paths, *flags(self.selection), *flags(self.options), *more]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    table: pd.DataFrame  # tidy; rates are fractions, and what is undefined is NaN
+    columns: tuple[Column, ...]  # those of the table's columns that people read; absent ones are passed over
+    finding: str  # one sentence, in plain words
+    method: str
+    counts: Counts
+    notes: tuple[str, ...] = ()
+    extras: Mapping[str, Table] = field(default_factory=dict)  # further tables, by the name that --part takes
+    origin: Origin = Origin()
+
+    @property
+    def main(self) -> Table:
+        return Table(self.origin.title, self.table, self.columns)
+
+    def part(self, name: str | None) -> Table:
+        """One of the further tables; for None, the main one."""
+        if name is not None and name not in self.extras:
+            raise unknown("part", name, self.extras)
+        return self.main if name is None else self.extras[name]

@@ -1,0 +1,122 @@
+"""A loaded study: its tables in DuckDB, and the catalog of what they hold."""
+
+import glob
+import itertools
+import re
+import weakref
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .catalog import Catalog, Facet, Run
+from .config import Config
+from .display import Display
+from .errors import EvalsightError
+from .memo import Memo
+from .schema import PART_SHIFT, REPLY_COLUMNS, TABLES
+
+_SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_CACHE_GONE = "The cached replies were deleted while in use. Open the results again to rebuild them."
+
+
+class Derived:
+    """A table computed from the study. It never changes, and is dropped once nothing holds this object."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Study:
+    """Read-only, and safe to share between threads."""
+
+    def __init__(
+        self, catalog: Catalog, tables: Mapping[str, pa.Table], *, paths: Sequence[Path], config: Config, version: str
+    ) -> None:
+        self.catalog = catalog
+        self.runs = catalog.runs
+        self.benchmarks = {benchmark.name: benchmark for benchmark in catalog.benchmarks}
+        self.paths = tuple(paths)
+        self.config = config
+        self.version = version
+        self.memo = Memo(256)
+        self._derived = Memo(8)
+        self._serial = itertools.count()
+        self._unused: list[str] = []
+        self._database = duckdb.connect(config=_SETTINGS)
+        self._database.execute("SET enable_progress_bar = false")
+        for name, columns in TABLES.items():
+            self._database.execute(f"CREATE TABLE {name} ({columns})")
+            if name in tables:
+                self.execute(f"INSERT INTO {name} BY NAME FROM incoming", {"incoming": tables[name]}).close()
+        self._database.execute(_replies_view(catalog.parts))
+
+    @property
+    def display(self) -> Display:
+        return self.config.display
+
+    def label(self, run: Run) -> str:
+        return self.display.run(run.model, run.condition)
+
+    def facets(self, benchmark: str) -> dict[str, Facet]:
+        return {facet.name: facet for facet in self.catalog.facets if facet.benchmark == benchmark}
+
+    def execute(self, query: str, values: Mapping[str, Any]) -> duckdb.DuckDBPyConnection:
+        """Run on a cursor of its own. A frame among `values` is a table of that name; the rest bind to `$name`."""
+        cursor = self._database.cursor()
+        named = set(re.findall(r"\$(\w+)", query))
+        for name, value in values.items():
+            if isinstance(value, pa.Table | pd.DataFrame):
+                cursor.register(name, value)
+        try:
+            return cursor.execute(query, {name: value for name, value in values.items() if name in named})
+        except duckdb.IOException as error:
+            raise EvalsightError(_CACHE_GONE) from error
+
+    def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
+        with self.execute(query, values) as cursor:
+            return cursor.df()
+
+    def derive(self, key: Hashable, query: str, /, **values: Any) -> Derived:
+        """The rows of a costly query, kept as a table for whoever asks with the same key."""
+
+        def create() -> Derived:
+            while self._unused:
+                self.execute(f"DROP TABLE {self._unused.pop()}", {}).close()
+            table = Derived(f"derived_{next(self._serial)}")
+            self.execute(f"CREATE TABLE {table.name} AS {query}", values).close()
+            weakref.finalize(table, self._unused.append, table.name)
+            return table
+
+        return self._derived.get(key, create)
+
+    def replies(self, responses: Iterable[int]) -> dict[int, dict[str, str | None]]:
+        """The texts of a few responses, read without scanning the others."""
+        found: dict[int, dict[str, str | None]] = {}
+        for part, members in itertools.groupby(sorted(map(int, responses)), lambda number: number >> PART_SHIFT):
+            try:
+                with pq.ParquetFile(self.catalog.parts[part]) as file:
+                    size = file.metadata.row_group(0).num_rows
+                    first = part << PART_SHIFT
+                    for group, numbers in itertools.groupby(members, lambda number: (number - first) // size):  # noqa: B023
+                        rows = file.read_row_group(group, columns=list(REPLY_COLUMNS), use_threads=False)
+                        found |= {number: rows.slice((number - first) % size, 1).to_pylist()[0] for number in numbers}
+            except (OSError, pa.ArrowInvalid) as error:
+                raise EvalsightError(_CACHE_GONE) from error
+        return found
+
+
+def _replies_view(parts: Sequence[str]) -> str:
+    if not parts:
+        return f"CREATE TABLE replies (response BIGINT, {', '.join(f'{name} VARCHAR' for name in REPLY_COLUMNS)})"
+    # A view takes no bound parameters, and DuckDB reads a path as a pattern.
+    files = ", ".join("'" + glob.escape(part).replace("'", "''") + "'" for part in parts)
+    return f"""
+        CREATE VIEW replies AS
+        SELECT (file_index::BIGINT << {PART_SHIFT}) + file_row_number AS response, {", ".join(REPLY_COLUMNS)}
+        FROM read_parquet([{files}], hive_partitioning = false)
+        WHERE run IS NOT NULL"""
