@@ -1,0 +1,5 @@
+"""Files in, a Study out: `open_study("results/")`."""
+
+from .loading import open_study
+
+__all__ = ["open_study"]

@@ -1,0 +1,69 @@
+"""Arrow helpers for the loaders."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute
+from numpy.typing import NDArray
+
+pc: Any = pyarrow.compute  # its functions are made at import, where no type checker sees them
+
+Cells: TypeAlias = Any  # an Array or a ChunkedArray
+Indexes = NDArray[np.int64]
+
+
+def map_distinct(cells: Cells, convert: Callable[[Any], Any], kind: pa.DataType) -> Cells:
+    """Apply a Python function once to each distinct value. Nulls stay null."""
+    distinct = pc.unique(cells).drop_null()
+    return pa.array(map(convert, distinct.to_pylist()), kind).take(pc.index_in(cells, distinct))
+
+
+def mask(cells: Cells) -> NDArray[np.bool_]:
+    return np.asarray(pc.fill_null(cells, False), dtype=bool)
+
+
+def present(cells: Cells) -> NDArray[np.bool_]:
+    return mask(pc.is_valid(cells))
+
+
+def codes(cells: Cells) -> Indexes:
+    """Equal values get equal numbers, from 0 in order of appearance; null is a value."""
+    return np.asarray(pc.index_in(cells, pc.unique(cells)), dtype=np.int64)
+
+
+def joint_codes(columns: Sequence[Cells]) -> Indexes:
+    """`codes` for combinations of values."""
+    joint = codes(columns[0])
+    for cells in columns[1:]:
+        joint = codes(pa.array(joint * len(joint) + codes(cells)))
+    return joint
+
+
+def first_rows(keys: Indexes, usable: NDArray[np.bool_], size: int) -> Indexes:
+    """For each key below `size`, its first usable row; -1 if it has none."""
+    rows = np.flatnonzero(usable)
+    first = np.full(size, len(keys))
+    np.minimum.at(first, keys[rows], rows)
+    return np.where(first == len(keys), -1, first)
+
+
+def last_rows(columns: Sequence[Cells]) -> Indexes:
+    """The last row of each combination of values, in order."""
+    keys = joint_codes(columns)
+    last = np.zeros(keys.max(initial=-1) + 1, dtype=np.int64)
+    np.maximum.at(last, keys, np.arange(len(keys)))
+    return np.sort(last)
+
+
+def take(cells: Cells, rows: Indexes) -> Cells:
+    """Row -1 gives null."""
+    return cells.take(pa.array(rows, mask=rows < 0))
+
+
+def constant(value: str | None, size: int) -> Cells:
+    """A column of one text, stored once."""
+    return pa.DictionaryArray.from_arrays(
+        pa.array(np.zeros(size, np.int32), mask=np.full(size, value is None)), pa.array([value or ""])
+    )

@@ -1,0 +1,47 @@
+"""What became of every file, as the readers and the assembly report it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...data.catalog import PICTURES, FileReport
+from ...data.wording import count
+from ..finding import Listing
+from ..parts import Part
+from ..source import Report
+
+
+class Reports:
+    def __init__(self, parts: Sequence[Part], listing: Listing) -> None:
+        self._listing = listing
+        self._by_path = {Path(each.path): each for part in parts for each in part.about.reports}
+
+    def warn(self, part: Part, message: str) -> None:
+        before = self._by_path[part.source]
+        if message not in before.message:
+            status = "failed" if before.status == "failed" else "warning"
+            self._by_path[part.source] = Report(before.path, status, before.rows, f"{message} {before.message}".strip())
+
+    def skip(self, part: Part, message: str) -> None:
+        before = self._by_path[part.source]
+        self._by_path[part.source] = Report(before.path, "skipped", before.rows, f"{before.message} {message}")
+
+    def files(self, shown: int, missing: int) -> tuple[FileReport, ...]:
+        """Every file; then the pictures, summed up."""
+        unread = Report("", "skipped", message="Not a format that evalsight reads.")
+        files = [
+            FileReport(found.name, each.status, each.rows, each.message)
+            for path, found in self._listing.files.items()
+            for each in [self._by_path.get(path, unread)]
+        ]
+        files += [FileReport(name, "failed", None, cause) for name, cause in self._listing.unreadable.items()]
+        found, outside = len(self._listing.pictures), self._listing.outside
+        if found or outside or missing:
+            message = f"{count(found, 'picture')} found, of which {shown:,} belong to items."
+            if missing:
+                message += f" The picture of {count(missing, 'item')} is not under the folders given."
+            if outside:
+                message += f" {count(outside, 'picture')} behind a link or given singly will not be shown."
+            if missing or outside:
+                message += " To see them, add their folder as another PATH."
+            files.append(FileReport(PICTURES, "loaded" if shown else "skipped", shown, message))
+        return tuple(files)

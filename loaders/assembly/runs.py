@@ -1,0 +1,88 @@
+"""The runs of one benchmark: which pieces are one run, and what each is called."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...data.catalog import BASE
+from ..source import RunInfo
+from .benchmarks import Piece
+from .facets import natural_order
+
+_BASELINE_NAMES = (BASE, "baseline", "clean", "original", "none", "default", "standard", "control")
+
+
+@dataclass(eq=False)
+class NamedRun:
+    info: RunInfo
+    members: list[tuple[Piece, int]]  # a piece, and the run's place in its part
+
+    @property
+    def source(self) -> Path:
+        return self.members[0][0].part.source
+
+
+def name_runs(pieces: Sequence[Piece]) -> list[NamedRun]:
+    """Baselines first; then by condition and model."""
+    runs: dict[object, NamedRun] = {}
+    for piece in pieces:
+        for index, info in enumerate(piece.part.about.runs):
+            if info.benchmark == piece.task:
+                key = (info.model, info.condition, info.tag) if info.pooled else (piece, index)
+                runs.setdefault(key, NamedRun(info, [])).members.append((piece, index))
+    named = list(runs.values())
+    _follow_model_column(named)
+    _tell_apart(named)
+    _assign_roles(named)
+
+    def order(run: NamedRun) -> tuple[object, ...]:
+        info = run.info
+        return info.role != "baseline", natural_order(info.condition), natural_order(info.model)
+
+    return sorted(named, key=order)
+
+
+def _follow_model_column(runs: Sequence[NamedRun]) -> None:
+    """Files that state one model and each another condition are that model's, whatever the files are called."""
+    stated = [run for run in runs if run.info.stated_model]
+    distinct = {(run.info.stated_model, run.info.condition) for run in stated}
+    if len(distinct) == len(stated) and len({model for model, _ in distinct}) < len({run.source for run in stated}):
+        for run in stated:
+            run.info = replace(run.info, model=run.info.stated_model)
+
+
+def _tell_apart(runs: Sequence[NamedRun]) -> None:
+    """Runs of one name get their tag, or as much of their path as it takes."""
+    clashes: dict[tuple[str, str], list[NamedRun]] = defaultdict(list)
+    for run in runs:
+        clashes[run.info.model, run.info.condition].append(run)
+    for (model, _), clashing in clashes.items():
+        if len(clashing) == 1:
+            continue
+        top = len(Path(os.path.commonpath([run.source.parent for run in clashing])).parts)
+        folders = [run.source.parent.parts[top:] or (run.source.parent.name,) for run in clashing]
+        attempts = [
+            [f"{model} ({run.info.tag})" if run.info.tag else model for run in clashing],
+            [f"{folder[-1]}/{model}" for folder in folders],
+            [f"{folder[0]}/{model}" for folder in folders],
+            ["/".join([*folder, model]) for folder in folders],
+            [f"{model} ({run.source.name})" for run in clashing],
+            [f"{model} ({number + 1})" for number in range(len(clashing))],
+        ]
+        names = next(names for names in attempts if len(set(names)) == len(clashing))
+        for run, name in zip(clashing, names, strict=True):
+            run.info = replace(run.info, model=name)
+
+
+def _assign_roles(runs: Sequence[NamedRun]) -> None:
+    conditions = {run.info.condition.lower(): run.info.condition for run in runs}
+    baseline = next((conditions[name] for name in _BASELINE_NAMES if name in conditions), None)
+    for run in runs:
+        if run.info.role is None:
+            is_baseline = baseline in (None, run.info.condition)
+            role = "baseline" if is_baseline else "intervention"
+            run.info = replace(run.info, role=role, baseline=None if is_baseline else baseline)

@@ -1,0 +1,133 @@
+"""The cache of parts and assembled studies. Every entry appears whole or not at all, and any of it may be deleted."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..data.catalog import Catalog
+from .parts import Part, read_part, write_part
+from .source import Parsed
+
+_KEPT_VERSIONS = 2  # of one entry: another process may still be showing the one before
+_STALE_SECONDS = 7 * 86_400
+_DAMAGED = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+
+Tables = Mapping[str, pa.Table]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("EVALSIGHT_CACHE_DIR") or platformdirs.user_cache_dir("evalsight")).absolute()
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(repr(value).encode(errors="backslashreplace"), digest_size=8).hexdigest()
+
+
+@functools.cache
+def code_version() -> str:
+    """Changes with the code that fills the cache, so that no entry outlives the reader that made it."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for layer in ("loaders", "data") for file in (package / layer).rglob("*.py"))
+    return digest([file.read_bytes() for file in files])
+
+
+class Cache:
+    """An entry has a name, for what it is of, and a version, for the state of the files it was made from."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder / f"code-{code_version()}"
+
+    def part(self, name: str, version: str, parse: Callable[[], Parsed]) -> Part:
+        file = self.folder / "parts" / name / f"{version}.parquet"
+        with contextlib.suppress(*_DAMAGED):
+            return read_part(file)
+        parsed = parse()
+        publish(file, lambda draft: write_part(parsed, draft))
+        return read_part(file)
+
+    def study(self, name: str, version: str, assemble: Callable[[], tuple[Catalog, Tables]]) -> tuple[Catalog, Tables]:
+        folder = self.folder / "studies" / name / version
+        with contextlib.suppress(*_DAMAGED):
+            return _read_study(folder)
+        catalog, tables = assemble()
+        shutil.rmtree(folder, ignore_errors=True)
+        with contextlib.suppress(OSError):  # it only saves time
+            publish(folder, lambda draft: _write_study(catalog, tables, draft))
+            self._forget_old_code()
+        return catalog, tables
+
+    def _forget_old_code(self) -> None:
+        os.utime(self.folder)
+        for folder in self.folder.parent.iterdir():
+            if (
+                re.fullmatch(r"code-[0-9a-f]{16}", folder.name)
+                and folder.stat().st_mtime < time.time() - _STALE_SECONDS
+            ):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def publish(entry: Path, write: Callable[[Path], None]) -> None:
+    """Write a file or folder under a passing name, move it into place, and drop the entry's older versions."""
+    entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    draft = entry.with_name(f"draft-{uuid.uuid4().hex}")
+    try:
+        write(draft)
+        if not entry.is_dir():
+            draft.replace(entry)
+    finally:
+        _remove(draft)
+    with contextlib.suppress(OSError):  # another process is tidying too
+        versions = sorted(entry.parent.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
+        drafts = [path for path in versions if path.name.startswith("draft-")]
+        abandoned = [path for path in drafts if path.stat().st_mtime < time.time() - 3600]
+        for path in [path for path in versions if path not in drafts][_KEPT_VERSIONS:] + abandoned:
+            _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+class _Manifest(msgspec.Struct):
+    catalog: Catalog
+    tables: list[str]
+    part_sizes: list[int]
+
+
+def _part_sizes(catalog: Catalog) -> list[int]:
+    return [Path(part).stat().st_size for part in catalog.parts]
+
+
+def _write_study(catalog: Catalog, tables: Tables, folder: Path) -> None:
+    folder.mkdir()
+    for name, table in tables.items():
+        texts: Any = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+        pq.write_table(table, folder / f"{name}.parquet", use_dictionary=texts, write_statistics=False)
+    (folder / "manifest.json").write_bytes(msgspec.json.encode(_Manifest(catalog, list(tables), _part_sizes(catalog))))
+
+
+def _read_study(folder: Path) -> tuple[Catalog, Tables]:
+    manifest = msgspec.json.decode((folder / "manifest.json").read_bytes(), type=_Manifest)
+    if _part_sizes(manifest.catalog) != manifest.part_sizes:
+        raise ValueError("a part has changed")
+    tables = {}
+    for name in manifest.tables:
+        with pq.ParquetFile(folder / f"{name}.parquet") as file:
+            tables[name] = file.read()
+    return manifest.catalog, tables

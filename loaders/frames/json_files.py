@@ -1,0 +1,140 @@
+"""JSON and JSON Lines. The content tells them apart, since either is often given the other's suffix."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.json
+
+from ...data.wording import count, listing
+from ..source import BadFile
+from .frame import MOST_DEPTH, MOST_KEYS, RECORD_KEY, Frame, from_arrow, from_records
+
+_SAMPLE_BYTES = 1 << 18
+_LIST_KEYS = ("results", "samples", "predictions", "outputs", "responses", "records", "rows", "items", "data")
+
+Records = list[dict[str, Any]]
+
+
+def decode(text: str) -> Any:
+    """JSON as Python writes it: NaN is allowed, and half a surrogate pair becomes a question mark."""
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        return json.loads(json.dumps(json.loads(text, strict=False), ensure_ascii=False).encode(errors="replace"))
+
+
+def load(path: Path) -> tuple[Any, list[str]]:
+    """The document in a file, where JSON Lines is a list; and the problems met."""
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data), "replace")
+    if not text.strip():
+        raise BadFile(path, "The file is empty.")
+    try:
+        document = decode(text)
+    except json.JSONDecodeError as error:
+        lines = text.split("\n" if "\n" in text else "\r")
+        records, bad = _decode_lines(lines)
+        # In a cut document that was indented or bracketed, some lines may happen to be objects.
+        if len(records) < len(bad) or text.lstrip().startswith("["):
+            cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            cause = "the file ends before the JSON does; it may still be being written" if cut else error.msg
+            raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
+        return records, _line_problems(bad, len(text.rstrip().split("\n")))
+    one_line = path.suffix.lower() != ".json" and isinstance(document, dict)
+    return [document] if one_line else document, []
+
+
+def _decode_lines(lines: Sequence[str]) -> tuple[Records, dict[int, str]]:
+    records: Records = []
+    bad: dict[int, str] = {}
+    for number, line in enumerate(lines, 1):
+        if not line or line.isspace():
+            continue
+        try:
+            record = decode(line.removeprefix("\ufeff"))
+        except json.JSONDecodeError as error:
+            bad[number] = error.msg.removesuffix(" at")
+            continue
+        if isinstance(record, dict):
+            records.append(record)
+        else:
+            bad[number] = "Not an object"
+    return records, bad
+
+
+def _line_problems(bad: dict[int, str], last: int) -> list[str]:
+    if list(bad) == [last]:
+        return [f"line {last}, the last, is cut short and was left out; the file may still be being written"]
+    lines = listing(f"line {number} ({cause})" for number, cause in bad.items())
+    return [f"{count(len(bad), 'line')} that is not a JSON object left out: {lines}"] if bad else []
+
+
+def load_records(path: Path) -> tuple[Records, list[str]]:
+    """The records of a list, of an object keyed by id, or of either under a key. A key is the field RECORD_KEY."""
+    document, problems = load(path)
+    records = _records_in(document, depth=2)
+    if records and isinstance(document, list) and (others := len(document) - len(records)):
+        problems.append(f"{count(others, 'entry', 'entries')} of the list left out, not being objects")
+    return records, problems
+
+
+def _records_in(value: Any, depth: int) -> Records:
+    if isinstance(value, list):
+        return [each for each in value if isinstance(each, dict)]
+    if not isinstance(value, dict):
+        return []
+    if depth:
+        for key in value:
+            if key.lower() in _LIST_KEYS and (records := _records_in(value[key], depth - 1)):
+                return records
+    if all(isinstance(each, dict) for each in value.values()):
+        return [{RECORD_KEY[0]: key} | each for key, each in value.items()]
+    return max((_records_in(each, 0) for each in value.values() if isinstance(each, list)), key=len, default=[])
+
+
+def read_json(path: Path) -> Frame:
+    return _regular_lines(path) or from_records(*load_records(path))
+
+
+def _regular_lines(path: Path) -> Frame | None:
+    """A large JSONL file whose first lines show the type of every field, read by Arrow without Python objects.
+
+    Arrow is given the types and refuses any surprise, so this is only ever a faster way to the same Frame.
+    """
+    with path.open("rb") as file:
+        head = file.read(_SAMPLE_BYTES)
+    if len(head) < _SAMPLE_BYTES or not head.startswith(b"{"):
+        return None
+    sample, bad = _decode_lines(head.decode(errors="replace").split("\n")[:-1])
+    if bad or not sample or (kind := _arrow_type(sample, 0)) is None:
+        return None
+    try:
+        with pa.OSFile(str(path)) as file:
+            table = pyarrow.json.read_json(
+                file,
+                pyarrow.json.ReadOptions(block_size=1 << 22),
+                pyarrow.json.ParseOptions(explicit_schema=pa.schema(kind), unexpected_field_behavior="error"),
+            )
+        table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    return from_arrow(table)
+
+
+def _arrow_type(values: list[Any], depth: int) -> pa.DataType | None:
+    values = [value for value in values if value is not None]
+    kinds = frozenset(map(type, values))
+    if kinds == {list}:
+        return pa.list_(pa.string()) if all(type(each) is str for value in values for each in value) else None
+    if kinds == {dict}:
+        names = dict.fromkeys(name for value in values for name in value)
+        if depth >= MOST_DEPTH or (depth and len(names) > MOST_KEYS):
+            return None
+        fields = {name: _arrow_type([value.get(name) for value in values], depth + 1) for name in names}
+        return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
+    simple = (({str}, pa.string()), ({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()))
+    return next((kind for allowed, kind in simple if kinds <= allowed), None)

@@ -1,0 +1,113 @@
+"""A part is what one source parsed to, checked and stored as one Parquet file."""
+
+import dataclasses
+import functools
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..data.wording import count, listing
+from .arrow import Cells, last_rows, pc, present
+from .rows import FIXED, column, family
+from .source import Parsed, Report, RunInfo
+from .values import as_text, is_blank
+
+_ROW_GROUP = 2048  # rows; showing one reply reads one group
+_LONG = ("reply", "answer", "error", "steps", "question", "reference", "options")
+_SAMPLED = 64
+
+Sample = dict[str, tuple[str, str, str]]  # id -> question, reference, category
+
+
+class About(msgspec.Struct, frozen=True):
+    reports: list[Report]
+    runs: list[RunInfo]
+    filled: list[str]  # the columns that hold anything
+    sample: Sample  # of the lowest ids: enough to tell whether two files speak of the same items
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Part:
+    file: Path
+    about: About
+    narrow: pa.Table  # without the long texts
+
+    @functools.cached_property
+    def source(self) -> Path:
+        return Path(self.about.reports[0].path)
+
+    def read(self, name: str) -> Cells:
+        with pq.ParquetFile(self.file) as file:
+            return file.read([name])[name]
+
+
+def write_part(parsed: Parsed, file: Path) -> None:
+    rows, problems = _checked(parsed.rows)
+    reports = list(parsed.reports)
+    if problems:
+        main = reports[0]
+        status = "warning" if main.status == "loaded" else main.status
+        reports[0] = Report(main.path, status, main.rows, " ".join([*problems, main.message]).strip())
+    filled = [name for name in rows.column_names if rows[name].null_count < rows.num_rows]
+    about = About(reports, list(parsed.runs), filled, _sample(rows))
+    rows = rows.append_column("empty", is_blank(rows["reply"])).append_column("failed", pc.is_valid(rows["error"]))
+    rows = rows.append_column("stepped", pc.is_valid(rows["steps"]))
+    # Not compressed: that would take longer than parsing did.
+    with pq.ParquetWriter(
+        file, rows.schema, compression="none", use_dictionary=False, write_statistics=False, store_schema=False
+    ) as writer:
+        writer.write_table(rows, row_group_size=_ROW_GROUP)
+        writer.add_key_value_metadata({"evalsight": msgspec.json.encode(about)})
+
+
+def read_part(file: Path) -> Part:
+    with pq.ParquetFile(file) as stored:
+        about = msgspec.json.decode(stored.metadata.metadata[b"evalsight"], type=About)
+        long = {*_LONG, *(name for name, _ in family(about.filled, "detail"))}
+        wanted = {*about.filled, "run", "item", "repeat", "rater", "empty", "failed", "stepped"} - long
+        names = [name for name in stored.schema_arrow.names if name in wanted]
+        return Part(file, about, stored.read(names, use_threads=False).combine_chunks())
+
+
+def _checked(rows: pa.Table) -> tuple[pa.Table, list[str]]:
+    """With every fixed column, an id in every row, no row twice, and scores in 0..1."""
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    columns |= {name: pa.nulls(rows.num_rows, kind) for name, kind in FIXED.items() if name not in columns}
+    problems: list[str] = []
+    for name, (metric, _) in family(rows.column_names, "score"):
+        scores = columns[name]
+        columns[name] = pc.if_else(pc.and_(pc.greater_equal(scores, 0), pc.less_equal(scores, 1)), scores, None)
+        if outside := columns[name].null_count - scores.null_count - (pc.sum(pc.is_nan(scores)).as_py() or 0):
+            problems.append(f"{count(outside, 'score')} of {metric!r} outside 0 to 1 left unscored.")
+    rows = pa.table(columns)
+    if nameless := rows["item"].null_count:
+        problems.append(f"{count(nameless, 'row')} with no id left out.")
+        rows = rows.filter(present(rows["item"]))
+    if pc.count_distinct(rows["item"]).as_py() < rows.num_rows:
+        kept = last_rows([rows[name] for name in ("item", "run", "repeat", "rater")])
+        if len(kept) < rows.num_rows:
+            again = pc.unique(rows["item"].take(np.setdiff1d(np.arange(rows.num_rows), kept))).to_pylist()
+            problems.append(f"{count(rows.num_rows - len(kept), 'row')} replaced by a later one of the same id")
+            problems[-1] += f" ({listing(again)}). If they are repeats, number them in a column named repeat."
+            rows = rows.take(kept)
+    return rows, problems
+
+
+def _sample(rows: pa.Table) -> Sample:
+    names = ("question", "reference", column("facet", "category"))
+    if not rows.num_rows:
+        return {}
+    lowest = pc.select_k_unstable(pc.unique(rows["item"]), _SAMPLED, [("", "ascending")])
+    places = pc.index_in(pc.unique(rows["item"]).take(lowest), rows["item"].combine_chunks()).to_pylist()
+    texts = [
+        [as_text(rows[name].slice(place, 1))[0].as_py() if name in rows.column_names else None for name in names]
+        for place in places
+    ]
+    ids = [rows["item"][place].as_py() for place in places]
+    return {
+        name: ((question or "")[-2000:], (reference or "")[:200], category or "")
+        for name, (question, reference, category) in zip(ids, texts, strict=True)
+    }

@@ -1,0 +1,105 @@
+"""The one wide table that every reader produces: a row is a response, with what it says of its item.
+
+A row whose `run` is null describes an item only. Beside the FIXED columns there are families, named by `column`:
+
+    ("score", metric, judge)  0..1; judge is "" for a plain verdict; the first metric is the default
+    ("measure", name)         a number of the response: tokens, reasoning_tokens, seconds, ...
+    ("facet", name)           a text or number of the item; several values are joined by SEVERAL
+    ("field", name)           the same, but a facet only if it proves short, repeated and equal in every run
+    ("picture", variant)      a path as the file gives it; alternatives stand on lines of their own
+    ("shapes", variant)       outlines on that picture: a JSON list of Shape
+    ("detail", name)          any longer text of the item
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from ..data.catalog import Shape, Step
+from .source import Parsed, Report, RunInfo
+
+SEVERAL = "\x1f"
+FIXED = {
+    "run": pa.int32(),  # its place in Parsed.runs
+    "item": pa.string(),
+    "repeat": pa.string(),
+    "rater": pa.string(),
+    "reply": pa.string(),  # "" is an empty reply; null is a file that keeps no replies
+    "answer": pa.string(),  # what was extracted from the reply
+    "error": pa.string(),
+    "steps": pa.string(),
+    "question": pa.string(),
+    "reference": pa.string(),
+    "options": pa.list_(pa.string()),
+    "cluster": pa.string(),  # by default, items that name the same picture are one cluster
+}
+
+
+def column(family: str, *key: str) -> str:
+    return json.dumps([family, *key])
+
+
+def family(names: Iterable[str], wanted: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The columns of one family, each with its key."""
+    prefix = f'["{wanted}"'
+    return ((name, tuple(json.loads(name)[1:])) for name in names if name.startswith(prefix))
+
+
+@dataclass(slots=True)
+class Row:
+    """For readers that go record by record. Those that go column by column build the table themselves."""
+
+    item: str | None
+    run: RunInfo | None = None
+    repeat: str | None = None
+    rater: str | None = None
+    reply: str | None = None
+    answer: str | None = None
+    error: str | None = None
+    steps: Sequence[Step] = ()
+    scores: Mapping[tuple[str, str], float | None] = field(default_factory=dict)  # by (metric, judge)
+    measures: Mapping[str, float | None] = field(default_factory=dict)
+    question: str | None = None
+    reference: str | None = None
+    options: Sequence[str] | None = None
+    cluster: str | None = None
+    facets: Mapping[str, str | float | Sequence[str] | None] = field(default_factory=dict)
+    pictures: Mapping[str, str | None] = field(default_factory=dict)
+    shapes: Mapping[str, Sequence[Shape]] = field(default_factory=dict)
+    details: Mapping[str, str | None] = field(default_factory=dict)
+
+
+def parsed(rows: Sequence[Row], reports: Sequence[Report]) -> Parsed:
+    runs = {run: index for index, run in enumerate(dict.fromkeys(row.run for row in rows if row.run))}
+    fixed = {name: [getattr(row, name) for row in rows] for name in FIXED}
+    fixed["run"] = [runs.get(run) for run in fixed["run"]]
+    fixed["steps"] = [_json(steps) for steps in fixed["steps"]]
+    columns = {name: pa.array(values, FIXED[name]) for name, values in fixed.items()}
+
+    def across(attribute: str) -> Iterator[tuple[Any, list[Any]]]:
+        mappings = [getattr(row, attribute) for row in rows]
+        for key in dict.fromkeys(key for mapping in mappings for key in mapping):
+            yield key, [mapping.get(key) for mapping in mappings]
+
+    columns |= {column("score", *key): pa.array(values, pa.float64()) for key, values in across("scores")}
+    columns |= {column("measure", key): pa.array(values, pa.float64()) for key, values in across("measures")}
+    columns |= {column("facet", key): _facet(values) for key, values in across("facets")}
+    columns |= {column("picture", key): pa.array(values, pa.string()) for key, values in across("pictures")}
+    columns |= {column("shapes", key): pa.array(map(_json, values), pa.string()) for key, values in across("shapes")}
+    columns |= {column("detail", key): pa.array(values, pa.string()) for key, values in across("details")}
+    return Parsed(reports, list(runs), pa.table(columns))
+
+
+def _json(values: Sequence[Any] | None) -> str | None:
+    return msgspec.json.encode(values).decode() if values else None
+
+
+def _facet(values: list[Any]) -> pa.Array:
+    if all(value is None or type(value) in (int, float) for value in values):
+        return pa.array(values, pa.float64())
+    texts = (SEVERAL.join(value) if isinstance(value, list | tuple) else value for value in values)
+    return pa.array([None if text is None else str(text).strip() or None for text in texts], pa.string())

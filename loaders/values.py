@@ -1,0 +1,152 @@
+"""What a cell means: as text, as an id, as a number, as a score."""
+
+import ast
+import math
+import re
+from typing import Any
+
+import pyarrow as pa
+
+from ..data.wording import count, listing
+from .arrow import Cells, map_distinct, pc
+
+_RIGHT = {"true", "yes", "correct", "right", "pass", "passed", "success", "✓", "✔", "wahr", "vrai"}
+_WRONG = {"false", "no", "incorrect", "wrong", "fail", "failed", "failure", "✗", "✘", "falsch", "faux"}
+_WORDS = dict.fromkeys(_RIGHT, 1.0) | dict.fromkeys(_WRONG, 0.0)
+_NO_VALUE = {"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–"}
+# A letter is a verdict only if the whole column keeps to one such alphabet, and shows the second letter of it:
+# C alone could be a grade, or the third option.
+_ALPHABETS = ({"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0}, {"n": 0.0, "y": 1.0}, {"f": 0.0, "t": 1.0})
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+def text_of(value: Any) -> str | None:
+    """A workbook's 120.0 is "120"."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return None if math.isnan(value) else str(int(value)) if value.is_integer() else repr(value)
+    return str(value)
+
+
+def as_text(cells: Cells, separator: str = "\n") -> Cells:
+    if pa.types.is_list(cells.type):
+        return pc.binary_join(cells, separator)
+    if pa.types.is_floating(cells.type):
+        return map_distinct(cells, text_of, pa.string())
+    return cells.cast(pa.string())
+
+
+def as_label(cells: Cells, separator: str = ", ") -> Cells:
+    """Trimmed text; blank is null. Words such as "None" and "NA" are labels like any other."""
+    trimmed = pc.utf8_trim_whitespace(as_text(cells, separator))
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def as_id(cells: Cells) -> Cells:
+    """Ids are text, so 007 is not 7. A column that is all whole numbers written as 7.0 loses that ending."""
+    ids = as_label(cells)
+    if pc.all(pc.ends_with(ids, ".0")).as_py():
+        return pc.replace_substring_regex(ids, r"^(\d+)\.0$", r"\1")
+    return ids
+
+
+def is_blank(cells: Cells) -> Cells:
+    return pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
+
+
+def as_error(cells: Cells) -> Cells:
+    """An error message, or null for the ways of saying that there was none."""
+    fine = _NO_VALUE | {"false", "0", "no", "ok", "{}", "[]"}
+    return map_distinct(as_text(cells), lambda text: None if text.strip().lower() in fine else text, pa.string())
+
+
+def _number_of(text: str) -> float | None:
+    text = text.strip().lower()
+    if _THOUSANDS.fullmatch(text):
+        return float(text.replace(",", ""))
+    return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
+
+
+def as_number(cells: Cells) -> Cells:
+    """Null where a cell is no finite number. A decimal comma is understood."""
+    if pa.types.is_string(cells.type) or pa.types.is_list(cells.type):
+        cells = map_distinct(as_text(cells), _number_of, pa.float64())
+    numbers = cells.cast(pa.float64(), safe=False)
+    return pc.if_else(pc.is_finite(numbers), numbers, None)
+
+
+def is_numeric(cells: Cells) -> bool:
+    """Numbers, or text that is all numbers and loses nothing as numbers: not 007, nor 1.1 beside 1.10."""
+    if not pa.types.is_string(cells.type):
+        return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    numbers: set[float] = set()
+    for text in pc.unique(as_label(cells)).drop_null():
+        if (word := text.as_py()).lower() in _NO_VALUE:
+            continue
+        number = _number_of(word)
+        if number is None or number in numbers or re.match(r"0\d", word):
+            return False
+        numbers.add(number)
+    return bool(numbers)
+
+
+def as_score(cells: Cells) -> tuple[Cells, str | None]:
+    """Scores in 0..1, null where unscored; and what to tell the user about values of unknown meaning."""
+    texts = as_text(cells)
+    tally = {row["values"]: row["counts"] for row in pc.value_counts(texts.drop_null()).to_pylist()}
+    words = {text: text.strip().lower().removesuffix(".") for text in tally}
+    given = set(words.values()) - _NO_VALUE
+    letters = next((each for each in _ALPHABETS if given <= each.keys() and list(each)[1] in given), {})
+    known = _WORDS | letters
+
+    def meaning(word: str) -> float | None:
+        if word.endswith("%") and (number := _number_of(word[:-1])) is not None:
+            return number / 100
+        return known[word] if word in known else _number_of(word)
+
+    numbers = {text: number for text, word in words.items() if (number := meaning(word)) is not None}
+    scores = {text: number for text, number in numbers.items() if 0 <= number <= 1}
+    # On a scale of 1 to 5, or of -1 and 1, a 1 does not mean what it means here.
+    above = sum(tally[text] for text, number in numbers.items() if number > 1)
+    credited = sum(tally[text] for text, score in scores.items() if score > 0)
+    if above > max(credited, 2) or set(numbers.values()) == {-1, 1}:
+        span = f"{min(numbers.values()):g} to {max(numbers.values()):g}"
+        return pa.nulls(len(cells), pa.float64()), f"its scores run from {span}, not 0 to 1, so all are unscored"
+    strange = [text for text, word in words.items() if text not in scores and word not in _NO_VALUE]
+    problem = (
+        f"{count(sum(tally[text] for text in strange), 'value')} of unknown meaning as a score "
+        f"({listing(repr(text[:20]) for text in strange)}) left unscored"
+    )
+    return map_distinct(texts, scores.get, pa.float64()), problem if strange else None
+
+
+def list_in(text: str) -> list[str] | None:
+    """The members of a list written as text, in Python's or JSON's quotes."""
+    if not (text.startswith("[") and text.endswith("]")) or len(text) > 100_000:
+        return None
+    try:
+        members = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return None
+    return [str(member) for member in members] if isinstance(members, list) else None
+
+
+def as_list(cells: Cells) -> Cells:
+    """Lists of text. A cell that is no list is a list of one."""
+    if pa.types.is_list(cells.type):
+        return cells
+
+    def members(text: str) -> list[str]:
+        return [text] if (found := list_in(text)) is None else found
+
+    return map_distinct(as_label(cells), members, pa.list_(pa.string()))
+
+
+def holds_lists(cells: Cells) -> bool:
+    if not pa.types.is_string(cells.type):
+        return pa.types.is_list(cells.type)
+    return bool(pc.any(pc.match_substring_regex(cells, r"""^\[(['"]|\]$)""")).as_py())
