@@ -1,0 +1,1 @@
+"""One module an analysis, holding an Analysis of the same name."""

@@ -1,0 +1,119 @@
+"""How good is each run, and on what?"""
+
+import pandas as pd
+
+from ...data.catalog import HUMANS
+from ...data.options import NoOptions
+from ...data.result import Column, Result, Table
+from ...data.wording import count, listing, percent, points
+from ..analysis import analysis
+from ..grouping import NO_VALUE
+from ..scope import Scope
+from ..tallies import ACCURACY_COLUMNS, NOTHING_SCORED, interval_method, tallies
+
+
+@analysis("Accuracy", NoOptions)
+def accuracy(scope: Scope, _: NoOptions) -> Result:
+    cells = tallies(scope)
+    table = scope.named(cells)
+    if scope.by or scope.within:
+        means = _means(table)
+        columns = (*scope.columns(), ACCURACY_COLUMNS[0], Column("models", "Models", "count"))
+        extras = {"means": Table("Mean of models", means, columns)}
+        finding = _group_finding(scope, means if len(means) else table)
+    else:
+        table, extras = _ranked(table), {}
+        finding = _overall_finding(scope, table)
+    return Result(
+        table,
+        (*scope.columns(), *ACCURACY_COLUMNS),
+        finding,
+        f"Accuracy is the mean score of a run's scored responses. {interval_method(cells)}",
+        scope.counts(),
+        _notes(scope, table),
+        extras,
+    )
+
+
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+    """Best first, within each benchmark and condition."""
+    place = table.groupby(["benchmark", "condition"], sort=False).ngroup()
+    ranked = table.assign(place=place).sort_values(["place", "accuracy"], ascending=[True, False], kind="stable")
+    return ranked.drop(columns="place").reset_index(drop=True)
+
+
+def _means(table: pd.DataFrame) -> pd.DataFrame:
+    """The unweighted mean of the models' accuracies. It describes; it gets no interval and no test."""
+    keys = [key for key in ("benchmark", "condition", "within", "group") if key in table]
+    models = table[(table["model"] != HUMANS) & (table["n"] > 0)]
+    return models.groupby(keys, sort=False)["accuracy"].agg(accuracy="mean", models="count").reset_index()
+
+
+def _first_setting(table: pd.DataFrame) -> pd.DataFrame:
+    """The scored rows of the first benchmark and condition: a finding never mixes them."""
+    scored = table.dropna(subset="accuracy")
+    return scored[scored.groupby(["benchmark", "condition"], sort=False).ngroup() == 0]
+
+
+def _setting(scope: Scope, row: pd.Series) -> str:
+    name = scope.study.display.name
+    benchmark = f" on {name(row['benchmark'])}" if len(scope.benchmarks) > 1 else ""
+    several = len({run.condition for run in scope.runs}) > 1
+    return benchmark + (f" under {name(row['condition'])}" if several else "")
+
+
+def _overall_finding(scope: Scope, table: pd.DataFrame) -> str:
+    rows = _first_setting(table)
+    if rows.empty:
+        return NOTHING_SCORED
+    name = scope.study.display.name
+    models, people = rows[rows["model"] != HUMANS], rows[rows["model"] == HUMANS]
+    best = (models if len(models) else people).iloc[0]
+    score = f"{percent(best['accuracy'])} (95% interval {percent(best['low'])} to {percent(best['high'])})"
+    leaders = models.loc[models["accuracy"] == best["accuracy"], "model"]
+    if len(models) < 2:
+        sentence = f"{name(best['model'])} scores {score}{_setting(scope, best)}"
+    elif len(leaders) > 1:
+        sentence = f"{listing(map(name, leaders))} share the highest score{_setting(scope, best)}, {score}"
+    else:
+        second = models.iloc[1]
+        lead = f"{points(best['accuracy'] - second['accuracy'])} above {name(second['model'])}"
+        sentence = f"{name(best['model'])} scores highest{_setting(scope, best)}, {score}, {lead}"
+    return sentence + (f"; people score {percent(people['accuracy'].iloc[0])}." if len(models) and len(people) else ".")
+
+
+def _group_finding(scope: Scope, means: pd.DataFrame) -> str:
+    key = "group" if scope.by else "within"
+    rows = _first_setting(means[means[key] != NO_VALUE]).sort_values("accuracy", kind="stable")
+    if rows.empty:
+        return NOTHING_SCORED
+    name = scope.study.display.name
+    worst, best = rows.iloc[0], rows.iloc[-1]
+    facet = scope.selection.by or scope.selection.within
+    repeated = rows[key].duplicated().any()
+
+    def group(row: pd.Series) -> str:
+        label = f"{facet} {row[key]}" if row[key][:1].isdigit() else name(row[key])
+        return f"{label} within {name(row['within'])}" if repeated else label
+
+    models = rows["models"].max() if "models" in rows else 1
+    subject = f"Averaged over {count(models, 'model')}, accuracy" if models > 1 else "Accuracy"
+    subject += _setting(scope, best)
+    if len(rows) == 1:
+        return f"{subject} is {percent(best['accuracy'])} on {group(best)}."
+    if worst["accuracy"] == best["accuracy"]:
+        return f"{subject} is {percent(best['accuracy'])} for every {facet}."
+    return (
+        f"{subject} is lowest on {group(worst)} ({percent(worst['accuracy'])}) "
+        f"and highest on {group(best)} ({percent(best['accuracy'])})."
+    )
+
+
+def _notes(scope: Scope, table: pd.DataFrame) -> tuple[str, ...]:
+    notes: list[str] = []
+    if scope.by and scope.by.multiple:
+        notes.append(f"An item can have several values of {scope.by.facet}, and counts once under each.")
+    keys = [key for key in ("benchmark", "condition", "within", "group") if key in table]
+    if (table[table["n"] > 0].groupby(keys)["items"].nunique() > 1).any():
+        notes.append("Runs were scored on different numbers of items, so their accuracies are not strictly comparable.")
+    return tuple(notes)

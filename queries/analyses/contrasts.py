@@ -1,0 +1,95 @@
+"""Which two categories differ?"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.options import NoOptions
+from ...data.result import P_COLUMNS, Column, Result, interval
+from ...data.wording import count, hundredths, p_clause, points
+from ...stats.contingency import Test, fisher
+from ...stats.intervals import ALPHA, detectable_gap, newcombe
+from ..analysis import analysis
+from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
+from ..needs import FACETS
+from ..scope import Scope
+
+_FIELDS = [
+    *("run", "panel", "group_a", "group_b", "n_a", "n_b", "accuracy_a", "accuracy_b"),
+    *("difference", "low", "high", "detectable", "test", "p"),
+]
+_COLUMNS = (
+    Column("group_a", "A", "name"),
+    Column("group_b", "B", "name"),
+    Column("accuracy_a", "Accuracy A", "rate"),
+    Column("accuracy_b", "Accuracy B", "rate"),
+    Column("difference", "A − B", "points"),
+    interval("points"),
+    *P_COLUMNS,
+    Column("test", "Test"),
+)
+
+
+@analysis("Which two categories differ?", NoOptions, FACETS, grouped=True)
+def contrasts(scope: Scope, _: NoOptions) -> Result:
+    pairs = [_pairs(groups) for groups in comparable_groups(scope) if len(groups.labels) > 1]
+    frame = pd.concat(pairs, ignore_index=True) if pairs else pd.DataFrame(columns=_FIELDS)
+    frame = frame.sort_values(["run", "panel"], kind="stable")
+    table = scope.named(corrected(frame, ["run", "panel"], scope.selection.correction))
+    method = (
+        "Independent right-or-wrong items get Fisher's exact test, two-sided; repeats, raters, shared pictures and "
+        "partial credit get a test that resamples whole clusters. Intervals are Newcombe's 95% intervals at the "
+        "effective sample sizes, and are not corrected. "
+    )
+    family = f"one run's pairs within one {scope.within.facet}" if scope.within else "one run's pairs"
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table),
+        method + correction_method(table, family, scope.selection.correction),
+        scope.counts(),
+        tuple(grouping_notes(scope)),
+    )
+
+
+def _pairs(groups: Groups) -> pd.DataFrame:
+    correct, n, rate, size = (groups.cells[key].to_numpy() for key in ("correct", "n", "accuracy", "effective_n"))
+    a, b = np.triu_indices(len(n), 1)
+
+    def test(i: Any, j: Any) -> Test:
+        if groups.independent:
+            return Test(fisher(round(correct[i]), n[i], round(correct[j]), n[j]), "Fisher exact")
+        return groups.clustered_test((i, j))
+
+    tests = list(map(test, a, b))
+    labels = np.array(groups.labels, dtype=object)
+    values = (
+        *(groups.run.run, groups.panel, labels[a], labels[b], n[a], n[b], rate[a], rate[b]),
+        rate[a] - rate[b],
+        *newcombe(rate[a], size[a], rate[b], size[b]),
+        detectable_gap((correct[a] + correct[b]) / (n[a] + n[b]), size[a], size[b]),
+        [each.name for each in tests],
+        [each.p for each in tests],
+    )
+    return pd.DataFrame(dict(zip(_FIELDS, values, strict=True)))
+
+
+def _finding(scope: Scope, table: pd.DataFrame) -> str:
+    tested = table.dropna(subset="p")
+    if tested.empty:
+        return f"Nothing can be tested: that needs two values of {scope.selection.by} with scored responses."
+    found = tested[tested["p_adjusted"] < ALPHA]
+    row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
+    display = scope.study.display
+    worse, better = (display.name(row[key]) for key in ("group_a", "group_b")[:: 1 if row["difference"] < 0 else -1])
+    low, high = sorted(np.copysign(1, row["difference"]) * row[["low", "high"]].to_numpy(dtype=float))
+    run = display.run(row["model"], row["condition"])
+    gap = f"{run} is {points(row['difference'])} worse on {worse} than on {better}"
+    evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {p_clause(row['p_adjusted'], 'adjusted p')}"
+    if len(found):
+        return f"{gap} ({evidence}); {len(found):,} of {count(len(tested), 'pair')} differ significantly."
+    return (
+        f"No pair differs significantly. The widest gap: {gap} ({evidence}); "
+        f"here a gap under {points(row['detectable'])} could go unseen."
+    )

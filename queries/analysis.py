@@ -1,0 +1,53 @@
+"""What every analysis has in common: declared needs and options, one way to be called, and a memory of Results."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from ..data.errors import EvalsightError, unknown
+from ..data.options import options_of, updated
+from ..data.result import Origin, Result
+from ..data.selection import Selection
+from ..data.study import Study
+from .needs import RUNS, Need
+from .scope import Scope
+
+Options = TypeVar("Options")
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[Options]):
+    name: str
+    title: str
+    options: type[Options]
+    needs: Need
+    grouped: bool  # it always groups items, by the benchmark's main facet unless `by` names another
+    compute: Callable[[Scope, Options], Result]
+
+    def __call__(self, study: Study, selection: Selection | None = None, /, **keywords: Any) -> Result:
+        """Keywords are the fields of Selection and of this analysis's options, named as on the command line."""
+        known = options_of(Selection) | options_of(self.options)
+        for name in keywords.keys() - known.keys():
+            raise unknown("option", name, known)
+        chosen, options = updated(selection or Selection(), keywords), updated(self.options(), keywords)
+        result = study.memo.get((self.name, chosen, options), lambda: self._run(study, chosen, options))
+        return dataclasses.replace(result, table=result.table.copy(deep=False))
+
+    def _run(self, study: Study, selection: Selection, options: Options) -> Result:
+        scope = Scope(study, selection)
+        if not self.needs.met_in(study):
+            raise EvalsightError(f"'{self.name}' needs {self.needs.what}.")
+        if self.grouped and selection.by is None:
+            scope = scope.narrowed(by=scope.main_facet())
+        result = self.compute(scope, options)
+        paths = tuple(map(str, study.paths))
+        origin = Origin(self.name, self.title, paths, scope.selection, options, study.config.simulated)
+        return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes()))
+
+
+def analysis(
+    title: str, options: type[Options], needs: Need = RUNS, grouped: bool = False
+) -> Callable[[Callable[[Scope, Options], Result]], Analysis[Options]]:
+    """Make a function of a Scope and its options an Analysis, named after the function."""
+    return lambda compute: Analysis(compute.__name__.replace("_", "-"), title, options, needs, grouped, compute)

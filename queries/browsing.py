@@ -1,0 +1,106 @@
+"""Which items Browse lists, and in what order."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from ..data.options import option
+from .grouping import MISSING, Grouping
+from .scope import Scope
+
+PASS_MARK = 0.5  # a run is right on an item if its mean score there is at least this
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    """Runs are named by their keys. An item must pass every part."""
+
+    group: tuple[str, ...] = option((), "in one of these groups of the `by` facet")
+    panel: tuple[str, ...] = option((), "in one of these groups of the `within` facet")
+    run: tuple[str, ...] = option((), "answered by these runs")
+    right: tuple[str, ...] = option((), "these runs are right")
+    wrong: tuple[str, ...] = option((), "these runs are wrong")
+    only: Literal["all", "disagree", "judges", "unscored"] = option("all", "runs disagree, judges do, or unscored")
+    solved: tuple[int, ...] = option((), "the least and most percent of runs that are right")
+    search: str = option("", "this text is in the id, question, reference or a reply")
+    id: tuple[str, ...] = option((), "one of these ids")
+    sort: Literal["pictures", "hardest", "easiest"] = option("pictures", "what comes first")
+
+
+_ONLY = {
+    "all": "true",
+    "disagree": "passed BETWEEN 1 AND scored - 1",
+    "unscored": "item IN (SELECT item FROM picked WHERE score IS NULL)",
+    "judges": """item IN (
+        SELECT item FROM picked JOIN scores USING (response)
+        GROUP BY item, response, metric HAVING min(scores.score) < max(scores.score))""",
+}
+_ORDER = {
+    "pictures": "item NOT IN (SELECT item FROM pictures)",
+    "hardest": "passed / nullif(scored, 0) NULLS LAST",
+    "easiest": "passed / nullif(scored, 0) DESC NULLS LAST",
+}
+_SEARCH = """item IN (
+    SELECT item FROM picked_items JOIN questions USING (item)
+    WHERE regexp_matches(concat_ws(' ', id, question, reference, array_to_string(options, ' ')), $pattern)
+    UNION ALL
+    SELECT item FROM picked WHERE response IN (SELECT response FROM replies WHERE regexp_matches(reply, $pattern)))"""
+
+
+def find_items(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
+    """item, id, and of how many runs that have a score there (`scored`) how many are right (`passed`)."""
+    return scope.study.memo.get(("items", scope.selection, wanted), lambda: _find(scope, wanted))
+
+
+def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
+    tests = [_ONLY[wanted.only]]
+    values: dict[str, Any] = {"mark": PASS_MARK}
+    numbers = {run.key: run.run for run in scope.study.runs if run.benchmark in scope.benchmarks}
+    for name, having in (("run", "true"), ("right", "avg(score) >= $mark"), ("wrong", "avg(score) < $mark")):
+        for index, key in enumerate(getattr(wanted, name)):
+            values[f"{name}_{index}"] = numbers.get(key, -1)
+            tests.append(
+                f"item IN (SELECT item FROM outcomes WHERE run = ${name}_{index} GROUP BY item HAVING {having})"
+            )
+    in_groups = []
+    for column, labels, grouping in (("grp", wanted.group, scope.by), ("panel", wanted.panel, scope.within)):
+        if labels and grouping:
+            values[column] = _codes(grouping, labels)
+            in_groups.append(f"list_contains(${column}::INTEGER[], {column})")
+    if in_groups:
+        tests.append(f"item IN (SELECT item FROM item_groups WHERE {' AND '.join(in_groups)})")
+    if len(wanted.solved) == 2:
+        values["least"], values["most"] = wanted.solved
+        tests.append("scored > 0 AND 100 * passed BETWEEN $least * scored AND $most * scored")
+    if wanted.id:
+        values["ids"] = list(wanted.id)
+        tests.append("id IN (SELECT unnest($ids))")
+    if text := wanted.search.strip():
+        values["pattern"] = "(?i)" + re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text)
+        tests.append(_SEARCH)
+    repeated = any(run.clustered for run in scope.runs)
+    marks = "SELECT item, run, avg(score) AS score FROM picked GROUP BY ALL" if repeated else "FROM picked"
+    # A probe asks another question, so it says nothing of how hard the item is.
+    values["counted"] = [run.run for run in scope.runs if run.role != "probe"] or [run.run for run in scope.runs]
+    return scope.sql(
+        f"""
+        WITH solved AS (
+            SELECT item,
+                   count(*) FILTER (score >= $mark AND run IN (SELECT unnest($counted::INTEGER[]))) AS passed,
+                   count(score) FILTER (run IN (SELECT unnest($counted::INTEGER[]))) AS scored
+            FROM ({marks})
+            GROUP BY item
+        )
+        SELECT item, id, passed, scored
+        FROM solved JOIN items USING (item)
+        WHERE {" AND ".join(tests)}
+        ORDER BY {_ORDER[wanted.sort]}, item
+        """,
+        **values,
+    )
+
+
+def _codes(grouping: Grouping, labels: tuple[str, ...]) -> list[int]:
+    return [code for code in (MISSING, *range(len(grouping.labels))) if grouping.label(code) in labels]

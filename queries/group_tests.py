@@ -1,0 +1,123 @@
+"""The groups that may be tested against each other, and the test that their design calls for."""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.catalog import Run
+from ..data.selection import Correction
+from ..data.wording import count
+from ..stats import corrections
+from ..stats.clustered import cluster_test
+from ..stats.contingency import Test
+from .grouping import MISSING
+from .scope import Scope
+from .tallies import tallies
+
+
+class _ClusterSums:
+    """Fetched only if some test needs them, then once for all."""
+
+    def __init__(self, scope: Scope, runs: list[int]) -> None:
+        self._scope, self._runs = scope, runs
+
+    @functools.cached_property
+    def by_panel(self) -> dict[Any, pd.DataFrame]:
+        sums = self._scope.sql(
+            """
+            SELECT run, panel, grp, cluster IS NULL AS of_rater, coalesce(cluster, rater) AS unit,
+                   fsum(score) AS total, count(*) AS n
+            FROM grouped
+            WHERE score IS NOT NULL AND list_contains($dependent, run)
+            GROUP BY GROUPING SETS ((run, panel, grp, cluster), (run, panel, grp, rater))
+            HAVING unit IS NOT NULL
+            ORDER BY ALL
+            """,
+            dependent=self._runs,
+        )
+        return dict(list(sums.groupby(["run", "panel", "of_rater"])))
+
+
+@dataclass(frozen=True)
+class Groups:
+    """One run's groups within one panel. They share no item."""
+
+    run: Run
+    panel: int
+    labels: list[str]
+    cells: pd.DataFrame  # their tallies
+    independent: bool  # every response is an independent right or wrong
+    sums: _ClusterSums
+
+    def clustered_test(self, members: Sequence[int] | None = None) -> Test:
+        """Of all groups, or those at the given positions. People's answers must pass both by item and by rater."""
+        codes = self.cells["grp"].to_numpy()[slice(None) if members is None else list(members)]
+        tests: list[Test] = []
+        for of_rater in (False, True):
+            sums = self.sums.by_panel.get((self.run.run, self.panel, of_rater))
+            if sums is None:
+                continue
+            kept = np.isin(sums["grp"].to_numpy(), codes)
+            group, unit, total, n = (sums[name].to_numpy()[kept] for name in ("grp", "unit", "total", "n"))
+            if not of_rater or len(np.unique(unit)) > 1:
+                tests.append(cluster_test(group, unit, total, n))
+        return max(tests, key=lambda test: -1 if math.isnan(test.p) else test.p)
+
+
+def comparable_groups(scope: Scope) -> Iterator[Groups]:
+    """Where an item can have several values, each value stands against the rest. Items with no value are left out."""
+    assert scope.by is not None
+    views = [scope.against_rest(code) for code in range(len(scope.by.labels))] if scope.by.multiple else [scope]
+    for view in views:
+        assert view.by is not None
+        cells = tallies(view)
+        cells = cells[(cells["n"] > 0) & (cells["grp"] != MISSING)]
+        dependent = {*cells.loc[~cells["independent"], "run"].tolist(), *_spanning(view)}
+        sums = _ClusterSums(view, sorted(dependent))
+        for _, members in cells.groupby(["run", "panel"], sort=False):
+            run = scope.study.runs[members["run"].iloc[0]]
+            labels = [view.by.label(code) for code in members["grp"]]
+            if len(labels) > 1 or not scope.by.multiple:
+                yield Groups(run, int(members["panel"].iloc[0]), labels, members, run.run not in dependent, sums)
+
+
+def _spanning(scope: Scope) -> list[int]:
+    """Runs whose scored responses share a picture or a rater, even if no two in one group do."""
+    clustered = [run for run in scope.runs if run.clustered]
+    if not clustered:
+        return []
+    query = """
+        SELECT run FROM picked WHERE score IS NOT NULL GROUP BY run
+        HAVING count(DISTINCT cluster) < count(*) OR count(DISTINCT rater) BETWEEN 2 AND count(*) - 1"""
+    return scope.of_runs(clustered).sql(query)["run"].tolist()
+
+
+def corrected(tests: pd.DataFrame, family: Sequence[str], method: Correction) -> pd.DataFrame:
+    """Add `p_adjusted`, and `family_size`. A family is the rows that agree in the `family` columns."""
+    p = tests["p"].astype(float).groupby([tests[key] for key in family])
+    return tests.assign(
+        p_adjusted=p.transform(lambda values: corrections.adjust(values, method)).astype(float),
+        family_size=p.transform("count"),
+    )
+
+
+def correction_method(tests: pd.DataFrame, family: str, method: Correction) -> str:
+    """The sentence that names the correction, the family and its size."""
+    if method == "none":
+        return "P values are not corrected for multiple tests."
+    least, most = tests["family_size"].agg(["min", "max"]).fillna(0)
+    size = count(most, "test") if least == most else f"{least:.0f} to {most:.0f} tests"
+    return f"Adjusted p values use {corrections.NAMES[method]}; a family is {family} ({size})."
+
+
+def grouping_notes(scope: Scope) -> list[str]:
+    assert scope.by is not None
+    notes = [f"An item can have several values of {scope.by.facet}, so each is tested against the rest."]
+    missing = int(scope.sql(f"SELECT count(DISTINCT item) FROM item_groups WHERE grp = {MISSING}").iloc[0].sum())
+    left_out = [f"Left out of the tests: {count(missing, 'item')} with no {scope.by.facet}."]
+    return notes * scope.by.multiple + left_out * bool(missing)

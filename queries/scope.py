@@ -1,0 +1,183 @@
+"""A Selection applied to a Study: its names checked, and its rows offered to SQL."""
+
+import copy
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..data.catalog import Facet, Run
+from ..data.errors import EvalsightError, unknown
+from ..data.result import RUN_COLUMNS, Column, Counts
+from ..data.selection import JUDGE_RULES, Selection
+from ..data.study import Study
+from ..data.wording import listing
+from .grouping import MISSING, Grouping, grouping, split_pair
+from .needs import FACETS
+from .outcomes import outcomes
+
+_NO_GROUPS = "SELECT NULL::INTEGER AS item, 0 AS code WHERE false"
+
+
+class Scope:
+    """`sql` runs a query that can read these relations beside the study's tables:
+
+    outcomes      (response, run, item, cluster, repeat, rater, score) of the whole study; NULL is unscored
+    picked_items  the rows of `items` that the selection keeps
+    picked        the outcomes of the selected runs on those items
+    item_groups   (item, panel, grp): the codes of `within` and `by`; 0 where unused, MISSING for no value
+    grouped       `picked` with panel and grp; a response stands once for each group of its item
+    """
+
+    def __init__(self, study: Study, selection: Selection) -> None:
+        if not study.runs:
+            raise EvalsightError("No results were found. `evalsight check` says what became of each file.")
+        self.study, self.selection = study, selection
+        runs = _named(study.runs, "benchmark", selection.benchmark)
+        by_model, by_condition = _named(runs, "model", selection.model), _named(runs, "condition", selection.condition)
+        in_condition = {run.run for run in by_condition}
+        self._asked = [run for run in by_model if run.run in in_condition]
+        _check_scoring(runs, selection)
+
+        benchmarks = {run.benchmark for run in self._asked or runs}
+        self._facets = [facet for facet in study.catalog.facets if facet.benchmark in benchmarks]
+        self.where = self._filters()
+        self.by = self._grouping(selection.by, selection.merge, selection.cut)
+        self.within = self._grouping(selection.within)
+        for name in {*self.where, selection.by, selection.within} - {None}:
+            benchmarks &= {facet.benchmark for facet in self._facets if facet.name == name}
+        self.runs = [run for run in self._asked if run.benchmark in benchmarks]
+        self.benchmarks = list(dict.fromkeys(run.benchmark for run in self.runs))
+
+    def narrowed(self, **changes: Any) -> "Scope":
+        """The scope of the same selection with some fields changed."""
+        return Scope(self.study, dataclasses.replace(self.selection, **changes))
+
+    def of_runs(self, runs: Iterable[Run]) -> "Scope":
+        """The same items and groups, for other runs of the selected benchmarks."""
+        scope = copy.copy(self)
+        scope.runs = list(runs)
+        return scope
+
+    def against_rest(self, code: int) -> "Scope":
+        """Two groups: the items of one group, and all others."""
+        assert self.by is not None
+        scope = copy.copy(self)
+        scope.by = dataclasses.replace(self.by, only=code, multiple=False)
+        return scope
+
+    def main_facet(self) -> str:
+        if not self._facets:
+            raise EvalsightError(f"This needs {FACETS.what}.")
+        return self._facets[0].name
+
+    def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
+        table = outcomes(self.study, self.selection)
+        by_query, by_values = self.by.sql("by") if self.by else (_NO_GROUPS, {})
+        within_query, within_values = self.within.sql("within") if self.within else (_NO_GROUPS, {})
+        filters = "".join(
+            f" AND item IN (SELECT item FROM facets WHERE facet = $facet_{i} AND list_contains($values_{i}, value))"
+            for i in range(len(self.where))
+        )
+        for i, (facet, kept) in enumerate(self.where.items()):
+            values |= {f"facet_{i}": facet, f"values_{i}": kept}
+        relations = f"""
+            WITH outcomes AS NOT MATERIALIZED (FROM {table.name}),
+            picked_items AS (FROM items WHERE list_contains($benchmarks::VARCHAR[], benchmark) {filters}),
+            picked AS NOT MATERIALIZED (
+                FROM outcomes
+                WHERE run IN (SELECT unnest($runs::INTEGER[]))
+                {"AND item IN (SELECT item FROM picked_items)" if self.where else ""}
+            ),
+            item_groups AS (
+                SELECT item,
+                       coalesce(w.code, {MISSING if self.within else 0}) AS panel,
+                       coalesce(b.code, {MISSING if self.by else 0}) AS grp
+                FROM picked_items LEFT JOIN ({within_query}) w USING (item) LEFT JOIN ({by_query}) b USING (item)
+            ),
+            grouped AS NOT MATERIALIZED (
+                {
+            "FROM picked JOIN item_groups USING (item)"
+            if self.by or self.within
+            else "SELECT *, 0 AS panel, 0 AS grp FROM picked"
+        }
+            )"""
+        body = query.strip()
+        body = f", {body.removeprefix('WITH')}" if body.startswith("WITH") else body
+        selected = {"runs": [run.run for run in self.runs], "benchmarks": self.benchmarks}
+        return self.study.sql(f"{relations}\n{body}", **by_values, **within_values, **(selected | values))
+
+    def named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Replace the codes `run`, `panel` and `grp` by benchmark, model, condition, within and group."""
+        names: dict[str, Any] = {}
+        if "run" in frame:
+            runs = [self.study.runs[number] for number in frame["run"]]
+            names = {key: [getattr(run, key) for run in runs] for key in ("benchmark", "model", "condition")}
+        for code, name, groups in (("panel", "within", self.within), ("grp", "group", self.by)):
+            if groups and code in frame:
+                names[name] = [groups.label(each) for each in frame[code]]
+        rest = frame.drop(columns=["run", "panel", "grp"], errors="ignore").reset_index(drop=True)
+        return pd.concat([pd.DataFrame(names, dtype="str"), rest], axis=1)
+
+    def columns(self) -> tuple[Column, ...]:
+        """The columns that `named` makes, with groups headed by their facets."""
+        groupings = (("within", self.within), ("group", self.by))
+        return (*RUN_COLUMNS, *(Column(name, each.facet, "name") for name, each in groupings if each))
+
+    def counts(self) -> Counts:
+        row = self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
+        return Counts(len(self.runs), *map(int, row))
+
+    def notes(self) -> list[str]:
+        """What applies to every number computed from these runs."""
+        notes = list(dict.fromkeys(run.note for run in self.runs if run.note))
+        if left := dict.fromkeys(run.benchmark for run in self._asked if run.benchmark not in self.benchmarks):
+            notes.append(f"Left out, for lack of the chosen facet: {listing(left)}.")
+        if any(len(run.judges) > 1 for run in self.runs):
+            rule = self.selection.judge
+            wording = {
+                "any": "A reply is right if any judge accepts it.",
+                "all": "A reply is right if every judge that gave a verdict accepts it.",
+                "mean": "A reply's score is the mean of its judges' verdicts.",
+            }
+            notes.append(wording.get(rule, f"Verdicts are those of the judge {rule}."))
+        if metrics := {self.selection.metric or run.metrics[0] for run in self.runs if len(run.metrics) > 1}:
+            notes.append(f"Scores are the metric {listing(sorted(metrics))}.")
+        return notes
+
+    def _facet(self, name: str) -> list[Facet]:
+        if facets := [facet for facet in self._facets if facet.name == name]:
+            return facets
+        raise unknown("facet", name, (facet.name for facet in self._facets))
+
+    def _grouping(self, name: str | None, merge: Sequence[str] = (), cuts: Sequence[float] = ()) -> Grouping | None:
+        return None if name is None else grouping(self.study, self._facet(name), merge, cuts)
+
+    def _filters(self) -> dict[str, list[str]]:
+        filters: dict[str, list[str]] = {}
+        for pair in self.selection.where:
+            name, value = split_pair(pair, [facet.name for facet in self._facets], "facet")
+            facets = self._facet(name)
+            valid = [each for facet in facets for each in facet.values]
+            if value not in valid and not any(facet.continuous for facet in facets):
+                raise unknown(f"value of {name}", value, valid)
+            filters.setdefault(name, []).append(value)
+        return filters
+
+
+def _named(runs: Sequence[Run], field: str, names: Sequence[str]) -> list[Run]:
+    valid = [getattr(run, field) for run in runs]
+    for name in names:
+        if name not in valid:
+            raise unknown(field, name, valid)
+    return [run for run in runs if not names or getattr(run, field) in names]
+
+
+def _check_scoring(runs: Sequence[Run], selection: Selection) -> None:
+    judges = [*JUDGE_RULES, *(judge for run in runs for judge in run.judges)]
+    if selection.judge not in judges:
+        raise unknown("judge", selection.judge, judges)
+    metrics = [metric for run in runs for metric in run.metrics]
+    if selection.metric is not None and selection.metric not in metrics:
+        raise unknown("metric", selection.metric, metrics)

@@ -1,0 +1,104 @@
+"""Accuracy with its interval, for every run and group. The design of the data picks the interval."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.result import Column, interval
+from ..stats.intervals import Floats, Moments, effective_n, floats, ratio, two_way_variance, wilson
+from .scope import Scope
+
+CELL = ("run", "panel", "grp")
+NOTHING_SCORED = "No response in this selection has a score."
+ACCURACY_COLUMNS = (
+    Column("accuracy", "Accuracy", "rate"),
+    interval("rate"),
+    Column("correct", "Right", "count"),
+    Column("n", "n", "count"),
+    Column("items", "Items", "count"),
+    Column("unscored", "Unscored", "count"),
+)
+
+
+def tallies(scope: Scope, keys: Sequence[str] = CELL, rows: str = "grouped", **values: Any) -> pd.DataFrame:
+    """One row for each value of `keys`: n, items, correct, accuracy, low, high, unscored, effective_n, independent.
+
+    `rows` is a relation, or a query in brackets, with the columns of `picked` and the keys; `values` are its
+    parameters. The keys include `run`, as runs are never pooled.
+    """
+    cell = ", ".join(keys)
+    cells = scope.sql(
+        f"""
+        SELECT {cell}, count(score) AS n, coalesce(fsum(score), 0) AS correct, count(*) - count(score) AS unscored,
+               coalesce(fsum(score * score), 0) AS squares, count(*) FILTER (score NOT IN (0, 1)) AS partial
+        FROM {rows}
+        GROUP BY ALL
+        ORDER BY {cell}
+        """,
+        **values,
+    )
+    n, rate = floats(cells["n"]), ratio(cells["correct"], cells["n"])
+    single = Moments(n, floats(cells["squares"]), floats(cells["correct"]), n)
+
+    def clustered_by(unit: str, runs: list[int]) -> tuple[Moments, Floats]:
+        """The moments of every cell, and its number of items. In other runs each response is its own cluster."""
+        if not runs:
+            return single, n
+        sums = scope.sql(
+            f"""
+            SELECT {cell}, count(*) AS clusters, fsum(s * s) AS ss, fsum(s * n) AS sn, sum(n * n) AS nn,
+                   sum(items) AS items
+            FROM (
+                SELECT {cell}, {unit}, fsum(score) AS s, count(*) AS n, count(DISTINCT item) AS items
+                FROM {rows}
+                WHERE score IS NOT NULL AND {unit} IS NOT NULL AND list_contains($clustered, run)
+                GROUP BY ALL
+            )
+            GROUP BY ALL
+            """,
+            clustered=runs,
+            **values,
+        )
+        found = cells[list(keys)].merge(sums, how="left")
+        known = found["clusters"].notna()
+        moments = (np.where(known, floats(found[name]), own) for name, own in vars(single).items())
+        return Moments(*moments), np.where(known, floats(found["items"]), n)
+
+    by_picture, items = clustered_by("cluster", [run.run for run in scope.runs if run.clustered])
+    by_rater, _ = clustered_by("rater", [run.run for run in scope.runs if run.human])
+    rated = (by_rater.clusters > 1) & (by_rater.clusters < n)
+    binary = cells["partial"].to_numpy() == 0
+    independent = binary & (by_picture.clusters == n) & ~rated
+    size = n
+    if not independent.all():
+        variance = by_picture.variance(rate, n)
+        crossed = two_way_variance(variance, by_rater.variance(rate, n), single.variance(rate, n))
+        clusters = np.where(rated, np.minimum(by_picture.clusters, by_rater.clusters), by_picture.clusters)
+        effective = effective_n(rate, np.where(rated, crossed, variance), clusters, np.where(binary, n, np.inf))
+        size = np.where(independent, n, effective)
+    low, high = wilson(rate, size)
+    return cells[[*keys, "n"]].assign(
+        items=items.astype(np.int64),
+        correct=cells["correct"],
+        accuracy=rate,
+        low=low,
+        high=high,
+        unscored=cells["unscored"],
+        effective_n=size,
+        independent=independent,
+    )
+
+
+def interval_method(cells: pd.DataFrame) -> str:
+    """The sentence that names the intervals of these tallies."""
+    adjusted = (
+        "Wilson intervals at the Korn-Graubard effective sample size, which allows for repeats, raters, "
+        "shared pictures and partial credit"
+    )
+    if cells["independent"].all():
+        return "Intervals are 95% Wilson intervals."
+    if cells["independent"].any():
+        return f"Intervals are 95% Wilson intervals for independent right-or-wrong items, and elsewhere {adjusted}."
+    return f"Intervals are 95% {adjusted}."

@@ -1,0 +1,29 @@
+import pytest
+from making import results, tally, write
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({}, (2, 3, 2)),
+        ({"empty": "exclude"}, (2, 2, 3)),
+        ({"errors": "wrong"}, (2, 4, 1)),
+    ],
+)
+def test_rows_without_a_verdict(tmp_path, rules, expected):
+    rows = results(
+        [True, None, None, None, True], response=["a", " ", "", "b", ""], error=["", None, "timeout", None, "late"]
+    )
+    assert tally(write(tmp_path / "m.jsonl", rows), **rules) == {"m": expected}
+
+
+def test_a_run_with_no_verdicts_is_unscored_even_where_empty(tmp_path):
+    assert tally(write(tmp_path / "m.jsonl", results([None, None], response=["", "a"]))) == {"m": (0, 0, 2)}
+
+
+@pytest.mark.parametrize(
+    ("judge", "expected"), [("any", (3, 3, 0)), ("all", (2, 3, 0)), ("mean", (2.5, 3, 0)), ("b", (1, 2, 1))]
+)
+def test_judges_combine(tmp_path, judge, expected):
+    rows = results([{"a": True, "b": False}, {"a": True, "b": True}, {"a": True, "b": None}])
+    assert tally(write(tmp_path / "m.jsonl", rows), judge=judge) == {"m": expected}
