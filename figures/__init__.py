@@ -1,0 +1,1 @@
+"""Results drawn and written: charts, tables and pictures."""

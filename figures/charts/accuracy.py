@@ -1,0 +1,59 @@
+"""Runs ranked; or runs by group, as bars while they stay readable and as a heat map after that."""
+
+import pandas as pd
+
+from ...data.result import Result
+from ...data.wording import hundredths
+from ..forms import Chart, dot_intervals, fits_upright, grouped_bars, heat_map
+from ..labels import in_display_order, names, panels, plotted
+from ..look import Look
+
+_MOST_BARS = 7  # in a group: more colours than this cannot be told apart
+_MEAN = "Mean of models"
+
+
+def automatic(result: Result, look: Look) -> Chart:
+    table = result.table
+    if "group" not in table:
+        return dots(result, look)
+    runs = len(table.drop_duplicates(["model", "condition"]))
+    groups = len(table.drop_duplicates([key for key in ("benchmark", "within", "group") if key in table]))
+    return (bars if runs <= _MOST_BARS and (runs < 3 or fits_upright(groups + 1, runs, look)) else heat)(result, look)
+
+
+def _rows(result: Result, look: Look) -> pd.DataFrame:
+    rows = plotted(result, look).rename(columns={"accuracy": "value"})
+    return rows.assign(label=names(rows["group"], look) if "group" in rows else "all items")
+
+
+def dots(result: Result, look: Look) -> Chart:
+    rows = _rows(result, look)
+    headings = panels(rows, look, ("benchmark", "condition", "within", "group"))
+    texts = [hundredths(each) if each == each else "unscored" for each in rows["value"]]
+    colours = [look.colour(model) for model in rows["model"]]
+    rows = rows.assign(label=names(rows["model"], look), panel=headings, text=texts, colour=colours)
+    return dot_intervals(rows, look, "Accuracy")
+
+
+def bars(result: Result, look: Look) -> Chart:
+    rows = in_display_order(_rows(result, look), look)
+    rows = rows.assign(series=rows["run"], panel=panels(rows, look, ("benchmark", "within")))
+    return grouped_bars(rows, look, "Accuracy")
+
+
+def heat(result: Result, look: Look) -> Chart:
+    rows = in_display_order(_rows(result, look), look)
+    means = result.extras.get("means")
+    if means is not None and "group" in rows and (means.frame["models"] > 1).any():
+        more = plotted(result, look, means).rename(columns={"accuracy": "value"})
+        several = rows["condition"].nunique() > 1
+        label = [look.display.run(_MEAN, each) if several else _MEAN for each in more["condition"]]
+        rows = pd.concat([rows, more.assign(run=label, label=names(more["group"], look), row=-1)], ignore_index=True)
+    runs, groups, headings = rows["run"], rows["label"], panels(rows, look, ("benchmark", "within"))
+    # Runs are rows, as papers print them, unless the groups are too many to stand side by side.
+    if groups.nunique() > max(20, runs.nunique()):
+        return heat_map(rows.assign(label=groups, panel=headings, column=runs), look, "Accuracy")
+    return heat_map(rows.assign(label=runs, column=groups, column_panel=headings), look, "Accuracy")
+
+
+VIEWS = {"auto": automatic, "bars": bars, "heatmap": heat, "dots": dots}
