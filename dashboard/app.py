@@ -1,0 +1,9 @@
+"""The entry for `streamlit run dashboard/app.py [-- PATH...]`. `evalsight serve` runs the same app."""
+
+import sys
+
+import streamlit as st
+
+from evalsight.dashboard.server import app_arguments  # pyright: ignore[reportMissingImports]
+
+app = st.App(**app_arguments(sys.argv[1:], token=None))

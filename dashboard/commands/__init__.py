@@ -1,0 +1,1 @@
+"""One module a command: `arguments` declares its flags and `run` carries it out."""

@@ -1,0 +1,45 @@
+"""Command-line flags, made from the declared options."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from ..data.analyses import ANALYSES, module_of
+from ..data.options import options_of
+from ..data.result import Result
+from ..data.selection import Selection
+from ..data.study import Study
+from ..queries import analysis_named
+
+
+def add_paths(parser: ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("paths", nargs="+" if required else "*", metavar="PATH", help="a file or folder of results")
+
+
+def add_options(parser: ArgumentParser, kind: type, title: str) -> None:
+    """A flag that is not given is None, which leaves the option at its default."""
+    group = parser.add_argument_group(title)
+    for option in options_of(kind).values():
+        about = option.help.replace("%", "%%")
+        if option.hint is bool:
+            group.add_argument(option.flag, action="store_true", default=None, help=about)
+            continue
+        about += " (repeatable)" if option.many else f" (default: {option.default})" * (option.default is not None)
+        metavar = option.metavar or "|".join(option.choices) or option.name.upper()
+        group.add_argument(option.flag, action="append" if option.many else "store", metavar=metavar, help=about)
+
+
+def add_analysis(parser: ArgumentParser, words: Sequence[str]) -> None:
+    """NAME PATH..., the selection, and the options of the analysis that `words` name."""
+    parser.add_argument("name", metavar="NAME", help=", ".join(ANALYSES))
+    add_paths(parser)
+    add_options(parser, Selection, "selection")
+    if words and not words[0].startswith("-"):
+        module_of(words[0])
+    if name := next((word for word in words if word in ANALYSES), None):
+        add_options(parser, analysis_named(name).options, f"options of {name}")
+
+
+def run_analysis(study: Study, arguments: Namespace) -> Result:
+    analysis = analysis_named(arguments.name)
+    declared = options_of(Selection) | options_of(analysis.options)
+    return analysis(study, **{name: getattr(arguments, name) for name in declared})

@@ -1,0 +1,65 @@
+"""What the commands show in a terminal. Only the answer goes to standard output."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable, Sequence
+
+from ..data.display import Display
+from ..data.result import Table
+from ..data.study import Study
+from ..data.wording import count, listing
+from ..figures.tables import cells, heading, is_numeric, shown_columns, to_csv, to_json
+from ..loaders import open_study
+
+FORMATS = ("text", "csv", "json")
+_PATIENCE = 0.5  # seconds before a progress bar appears
+_BAR = 30
+
+
+def load(paths: Sequence[str], warn: bool = True) -> Study:
+    """With a progress bar if it takes a while, and a word on the files that did not load cleanly."""
+    due = time.monotonic() + _PATIENCE
+
+    def show(share: float, name: str) -> None:
+        if time.monotonic() > due:
+            print(
+                f"\r\033[K{'█' * round(share * _BAR):░<{_BAR}} {share:4.0%} {printable(name)[-40:]}",
+                end="",
+                file=sys.stderr,
+            )
+
+    interactive = sys.stderr.isatty()
+    study = open_study(*paths, progress=show if interactive else None)
+    if interactive:
+        print("\r\033[K", end="", file=sys.stderr)
+    for status, verdict in (("failed", "could not be read"), ("warning", "loaded with a warning")):
+        if warn and (names := [printable(file.file) for file in study.catalog.files if file.status == status]):
+            print(
+                f"{count(len(names), 'file')} {verdict}: {listing(names, 3)}. See `evalsight check`.", file=sys.stderr
+            )
+    return study
+
+
+def printable(text: str) -> str:
+    """Text from a result file cannot move the cursor or recolour the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def print_table(
+    table: Table, form: str, display: Display, above: Iterable[str] = (), below: Iterable[str] = ()
+) -> None:
+    if form != "text":
+        sys.stdout.write(to_json(table.frame) if form == "json" else to_csv(table.frame))
+        return
+    from rich.cells import cell_len
+
+    columns: list[list[str]] = []
+    for column in shown_columns(table):
+        texts = [printable(text) for text in (heading(column), *cells(table, column, display))]
+        width = max(map(cell_len, texts))
+        texts.insert(1, "─" * min(width, 60))
+        padded = ((" " * (width - cell_len(text)), text) for text in texts)
+        columns.append([space + text if is_numeric(column) else text + space for space, text in padded])
+    rows = "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+    print("\n\n".join(filter(None, ["\n".join(map(printable, above)), rows, "\n".join(map(printable, below))])))

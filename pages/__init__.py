@@ -1,0 +1,1 @@
+"""One Streamlit page a module. Each has `show(view)`, and only arranges widgets."""

@@ -1,0 +1,66 @@
+"""Pictures and replies: a grid of items, or one of them."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ..data.catalog import Run
+from ..data.wording import count
+from ..queries.browsing import find_items
+from ..queries.item_details import describe_items, item_number
+from .widgets import state
+from .widgets.item_filters import current_filter, filter_chips, filter_controls
+from .widgets.item_grid import item_grid, page_of
+from .widgets.item_view import item_view
+from .widgets.text import notice, say
+from .widgets.view import View
+
+
+def show(view: View) -> None:
+    view, wanted = current_filter(view)
+    found = find_items(view.scope, wanted)
+    keys = [*state.get_all("pin"), *wanted.right, *wanted.wrong]
+    pinned = [run for key in dict.fromkeys(keys) for run in view.all_runs if run.key == key]
+    if (name := state.get("item")) is not None:
+        _one_item(view, found, name, pinned)
+        return
+    filter_controls(view, wanted)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="content"):
+            say(_finding(found), "es-finding")
+        filter_chips(view, wanted)
+    if found.empty:
+        notice("Nothing to show", "Remove a filter above, or one in the sidebar.")
+    else:
+        item_grid(view, found, pinned)
+
+
+def _finding(found: pd.DataFrame) -> str:
+    several = found[found["scored"] > 1]
+    if several.empty:
+        return f"{count(len(found), 'item')}."
+    none, every = (several["passed"] == 0).sum(), (several["passed"] == several["scored"]).sum()
+    return f"{count(len(found), 'item')}: every run is right on {every:,}, and none on {none:,}."
+
+
+def _one_item(view: View, found: pd.DataFrame, name: str, pinned: list[Run]) -> None:
+    number = item_number(view.study, view.benchmark, name)
+    place = next(iter(np.flatnonzero(found["item"] == number).tolist()), None)
+
+    def step(label: str, icon: str, shortcut: str, to: int | None) -> None:
+        if to is None or not 0 <= to < len(found):
+            st.button(label, icon=icon, shortcut=shortcut, key=shortcut, disabled=True)
+        else:
+            changes = {"item": found["id"].iloc[to], "page": page_of(to)}
+            st.button(label, icon=icon, shortcut=shortcut, key=shortcut, on_click=state.put, kwargs=changes)
+
+    state.get("page")  # stays in the URL, for the way back
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("All items", icon=":material/grid_view:", shortcut="Esc", on_click=state.put, kwargs={"item": None})
+        say(f"Item {name}" + ("" if place is None else f"  ·  {place + 1:,} of {len(found):,}"), "es-title")
+        step("Previous", ":material/chevron_left:", "Left", None if place is None else place - 1)
+        step("Next", ":material/chevron_right:", "Right", 0 if place is None else place + 1)
+    if number is None:
+        notice("No such item", f"{view.study.display.name(view.benchmark)} has no item with the id {name}.")
+    else:
+        item_view(view, describe_items(view.study, [number])[0], pinned)

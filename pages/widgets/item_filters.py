@@ -1,0 +1,92 @@
+"""Browse's own filters."""
+
+import dataclasses
+
+import streamlit as st
+
+from ...data.wording import listing
+from ...queries.browsing import ItemFilter
+from . import state
+from .grouping import grouped
+from .text import plain
+from .view import View
+
+_PLACE = ("item", "page")
+_ONLY = {
+    "all": "All items",
+    "disagree": "Runs disagree",
+    "judges": "Judges disagree",
+    "unscored": "Has an unscored reply",
+}
+_SORT = {"pictures": "Pictures first", "hardest": "Hardest first", "easiest": "Easiest first"}
+
+
+def current_filter(view: View) -> tuple[View, ItemFilter]:
+    """The filter that the state holds, and the view grouped as that filter needs."""
+    wanted = state.read_options(ItemFilter())
+    keys = {run.key for run in view.all_runs}
+    known = {name: tuple(key for key in getattr(wanted, name) if key in keys) for name in ("run", "right", "wrong")}
+    wanted = dataclasses.replace(wanted, **known)
+    return grouped(view) if (wanted.group or wanted.panel) and view.facets else view, wanted
+
+
+def filter_controls(view: View, wanted: ItemFilter) -> None:
+    runs = view.run_choices(view.all_runs)
+    only = {key: text for key, text in _ONLY.items() if key != "judges" or any(run.judges for run in view.all_runs)}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        state.type_in(
+            "Search", "search", resets=_PLACE, placeholder="Question, reference or reply", icon=":material/search:"
+        )
+        state.choose_many("Right", "right", runs, resets=_PLACE, placeholder="Any run")
+        state.choose_many("Wrong", "wrong", runs, resets=_PLACE, placeholder="Any run")
+        state.choose("Show", "only", only, resets=_PLACE, width=170)
+        with st.popover("More", icon=":material/tune:"):
+            state.choose("Order", "sort", _SORT, resets=_PLACE)
+
+            def store(span: tuple[int, ...]) -> None:
+                state.put(**dict.fromkeys(_PLACE), solved=None if span == (0, 100) else span)
+
+            span = (
+                tuple(sorted(min(max(end, 0), 100) for end in wanted.solved)) if len(wanted.solved) == 2 else (0, 100)
+            )
+            state.bound(
+                st.slider,
+                "Difficulty: share of runs that are right",
+                "solved",
+                span,
+                store,
+                min_value=0,
+                max_value=100,
+                step=5,
+                format="%d%%",
+            )
+            state.choose_many(
+                "Pinned runs",
+                "pin",
+                runs,
+                placeholder="None",
+                help="Marked on every card, and first among the replies.",
+            )
+
+
+def filter_chips(view: View, wanted: ItemFilter) -> None:
+    """The filters that have no control in sight, each as a button that removes it."""
+    name, runs = view.study.display.name, view.run_choices(view.all_runs)
+    chips = {
+        "panel": f"{view.selection.within}: {listing(map(name, wanted.panel))}",
+        "group": f"{view.selection.by}: {listing(map(name, wanted.group))}",
+        "run": f"answered by {listing(runs[key] for key in wanted.run)}",
+        "solved": " to ".join(f"{end}%" for end in wanted.solved) + " of runs right",
+        "id": f"{len(wanted.id):,} chosen items",
+    }
+    for key, text in chips.items():
+        if getattr(wanted, key):
+            cleared = dict.fromkeys((key, *_PLACE))
+            st.button(
+                plain(text),
+                icon=":material/close:",
+                icon_position="right",
+                size="small",
+                on_click=state.put,
+                kwargs=cleared,
+            )

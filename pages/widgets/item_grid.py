@@ -1,0 +1,84 @@
+"""A page of items, as cards."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.components.v2 import component
+
+from ...data.catalog import Run
+from ...data.errors import EvalsightError
+from ...figures.pictures import thumbnail
+from ...queries.item_details import Item, describe_items, item_scores
+from . import state
+from .marks import mark, run_name
+from .text import tag
+from .view import View
+
+_PAGE_SIZE = 24
+_MOST_MARKS = 8
+_KEY = "item-grid"
+
+
+@functools.cache
+def _component() -> Any:
+    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    return component("item_grid", html='<div class="es-grid"></div>', js=script, isolate_styles=False)
+
+
+def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run]) -> None:
+    runs = view.scope.runs
+    many = len(runs) > _MOST_MARKS
+    marked = list(pinned[:_MOST_MARKS]) if many else list(dict.fromkeys([*runs, *pinned]))
+    pages = -(-len(found) // _PAGE_SIZE)
+    page = min(max(int(given), 1), pages) if (given := state.get("page") or "").isdecimal() else 1
+    rows = found.iloc[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
+    items = describe_items(view.study, rows["item"].tolist())
+    scores = item_scores(view.scope, rows["item"].tolist()) if marked else {}
+    if marked:
+        legend = "".join(run_name(view.study.label(run), view.look.colour(run.model)) for run in marked)
+        st.html(tag("div", "es-legend", inner=tag("span", "es-note", "Marks, in order:") + legend))
+
+    cards = []
+    for item, passed, scored in zip(items, rows["passed"], rows["scored"], strict=True):
+        marks = [
+            mark(scores[item.item, run.run], view.study.label(run), view.look.colour(run.model))
+            if (item.item, run.run) in scores
+            else tag("span", "es-mark", title=f"{view.study.label(run)}: no reply")
+            for run in marked
+        ]
+        tally = tag("span", "es-note", f"{passed} of {scored} right" if scored else "unscored") if many else ""
+        cards.append(_card(view, item, "".join(marks) + tally))
+    _component()(key=_KEY, data={"cards": "".join(cards)}, on_opened_change=_open)
+    if pages > 1:
+        with st.container(horizontal_alignment="center"):
+            state.bound(lambda _, **more: st.pagination(pages, **more), "", "page", page, lambda to: state.put(page=to))
+
+
+def page_of(position: int) -> int:
+    return position // _PAGE_SIZE + 1
+
+
+def _open() -> None:
+    if (name := st.session_state[_KEY]["opened"]) is not None:
+        state.put(item=name)
+
+
+def _card(view: View, item: Item, marks: str) -> str:
+    face = tag("span", "es-face es-asks", (item.question or item.reference or f"Item {item.id}")[:400])
+    if item.pictures:
+        try:
+            address = thumbnail(item.pictures[0].path, view.study.version)
+            face = tag("span", "es-face", inner=tag("img", "", src=address, alt=""))
+        except EvalsightError as error:
+            face = tag("span", "es-face es-asks", error)
+    main = next(iter(view.facets), "")
+    about = " · ".join([item.id, *map(view.study.display.name, item.facets.get(main, []))])
+    lines = tag("span", "es-line es-note", about)
+    if item.reference:
+        lines += tag("span", "es-line", item.reference[:200])
+    inner = face + tag("span", "es-foot", inner=lines + tag("span", "es-marks", inner=marks))
+    return tag("button", "es-card", inner=inner, data_id=item.id, type="button")

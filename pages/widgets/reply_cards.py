@@ -1,0 +1,80 @@
+"""The replies to one item, a card for each run."""
+
+import itertools
+from collections.abc import Sequence
+
+import streamlit as st
+
+from ...data.catalog import Run, Step
+from ...data.wording import listing
+from ...queries.item_details import Reply
+from .marks import badge, run_name
+from .text import say, tag, with_maths
+from .view import View
+
+_COLUMNS = 3
+_MOST_REPLIES = 50  # of one run: repeats or raters
+
+
+class _Passage(str):
+    """A model's own words, as against the HTML around them."""
+
+
+def reply_cards(view: View, replies: Sequence[Reply], runs: Sequence[Run], maths: bool) -> None:
+    cards = [_card(view, run, list(own)) for run, own in itertools.groupby(replies, lambda reply: reply.run)]
+    say("Replies", "es-label")
+    if maths:
+        for start in range(0, len(cards), _COLUMNS):
+            for column, card in zip(st.columns(min(len(cards), _COLUMNS)), cards[start:], strict=False):
+                box = column.container(border=True, height="stretch", gap="xsmall")
+                for piece in card:
+                    (box.markdown(with_maths(piece)) if isinstance(piece, _Passage) else box.html(piece))
+    elif cards:
+        # One element for all: the browser draws it several times faster than a container for each.
+        pieces = (
+            "".join(tag("div", "es-text es-scroll", each) if isinstance(each, _Passage) else each for each in card)
+            for card in cards
+        )
+        st.html(tag("div", "es-replies", inner="".join(tag("div", "es-reply", inner=each) for each in pieces)))
+    answered = {reply.run for reply in replies}
+    if silent := [view.study.label(run) for run in runs if run not in answered]:
+        say(f"No reply from {listing(silent, 12)}.", "es-note")
+
+
+def _card(view: View, run: Run, replies: Sequence[Reply]) -> list[str]:
+    scores = [reply.score for reply in replies if reply.score is not None]
+    name = run_name(view.study.label(run), view.look.colour(run.model))
+    pieces = [tag("div", "es-head", inner=name + badge(sum(scores) / len(scores) if scores else None))]
+    for reply in replies[:_MOST_REPLIES]:
+        if len(replies) > 1:
+            who = f"Rater {reply.rater}" if reply.rater is not None else f"Repeat {reply.repeat}"
+            pieces.append(tag("div", "es-head es-turn", inner=tag("span", "es-note", who) + badge(reply.score)))
+        pieces += _reply(reply)
+    if len(replies) > _MOST_REPLIES:
+        pieces.append(tag("div", "es-note", f"And {len(replies) - _MOST_REPLIES:,} more."))
+    return pieces
+
+
+def _reply(reply: Reply) -> list[str]:
+    pieces = [piece for step in reply.steps for piece in _step(step)]
+    if reply.reply and reply.reply.strip():
+        if not any(step.kind == "reply" and step.text == reply.reply for step in reply.steps[-1:]):
+            pieces += [tag("div", "es-note es-turn", "graded reply")] * bool(reply.steps) + [_Passage(reply.reply)]
+    elif not reply.error:
+        pieces.append(tag("div", "es-note", "The file keeps no reply." if reply.reply is None else "Empty reply."))
+    if reply.error:
+        pieces.append(tag("div", "es-text es-error", f"Error: {reply.error}"))
+    facts = [f"{name.replace('_', ' ')}: {value:,.6g}" for name, value in reply.measures.items()]
+    if reply.answer and reply.answer.strip().lower() != (reply.reply or "").strip().lower():
+        facts.insert(0, f"extracted: {reply.answer[:200]}")
+    judges = "".join(badge(score, judge) for judge, score in reply.verdicts.items())
+    foot = (judges and tag("span", "es-note", "Judges") + judges) + "".join(
+        tag("span", "es-note", each) for each in facts
+    )
+    return pieces + [tag("div", "es-legend", inner=foot)] * bool(foot)
+
+
+def _step(step: Step) -> list[str]:
+    arguments = ", ".join(f"{key}={value}" for key, value in step.data.items())
+    heading = step.name if step.kind == "reply" else f"{step.name}({arguments[:300]})"
+    return [tag("div", "es-note es-turn", heading), *([_Passage(step.text)] if step.text else [])]

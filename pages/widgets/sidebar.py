@@ -1,0 +1,91 @@
+"""The one sidebar of filters."""
+
+from collections.abc import Iterable, Sequence
+
+import streamlit as st
+
+from ...data.catalog import Facet, Run
+from ...data.options import updated
+from ...data.selection import Selection
+from ...data.study import Study
+from . import state
+from .grouping import GROUPING_NAMES
+from .links import BROWSE_NAMES
+from .text import say
+
+_OPEN_FACETS = 3
+_PLACE = ("item", "page")  # in Browse; it means nothing in another list
+_JUDGE_RULES = {"any": "Any judge accepts", "all": "All judges accept", "mean": "Mean of the judges"}
+_CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg", "none": "None"}
+
+
+def filters(study: Study) -> tuple[str, Selection]:
+    """The chosen benchmark, and the selection within it."""
+    benchmark = next(iter(study.benchmarks))
+    with st.sidebar:
+        if len(study.benchmarks) > 1:
+            own = ("model", "condition", "where", "judge", "metric", *GROUPING_NAMES, *BROWSE_NAMES)
+            benchmark = state.choose("Benchmark", "benchmark", _shown(study, study.benchmarks), resets=own)
+        else:
+            say(study.display.name(benchmark), "es-benchmark")
+        runs = [run for run in study.runs if run.benchmark == benchmark]
+        models = _shown(study, (run.model for run in runs))
+        chosen = {
+            "benchmark": [benchmark] if len(study.benchmarks) > 1 else [],
+            "model": state.choose_many("Models", "model", models, placeholder=f"All {len(models)}", resets=_PLACE),
+            "condition": _conditions(study, runs),
+            "where": _facets(study, list(study.facets(benchmark).values())),
+        }
+        with st.expander("Scoring rules"):
+            scoring = _scoring(runs)
+    return benchmark, updated(Selection(), chosen | scoring)
+
+
+def _shown(study: Study, names: Iterable[str]) -> dict[str, str]:
+    return {name: study.display.name(name) for name in study.display.ordered(names)}
+
+
+def _conditions(study: Study, runs: Sequence[Run]) -> list[str]:
+    """Pages open on the baselines."""
+    conditions = _shown(study, (run.condition for run in runs))
+    if len(conditions) == 1:
+        return []
+    baselines = list(dict.fromkeys(run.condition for run in runs if run.role == "baseline")) or [runs[0].condition]
+    shown = "All" if len(baselines) == len(conditions) else ", ".join(conditions[name] for name in baselines)
+    return state.choose_many("Conditions", "condition", conditions, placeholder=shown, resets=_PLACE) or baselines
+
+
+def _facets(study: Study, facets: Sequence[Facet]) -> list[str]:
+    facets = [facet for facet in facets if len(facet.values) > 1]
+    pairs = [pair for facet in facets[:_OPEN_FACETS] for pair in _facet(study, facet)]
+    if rest := facets[_OPEN_FACETS:]:
+        in_use = any(pair.startswith(f"{facet.name}=") for facet in rest for pair in state.get_all("where"))
+        with st.expander("More filters", expanded=in_use):
+            pairs += [pair for facet in rest for pair in _facet(study, facet)]
+    return pairs
+
+
+def _facet(study: Study, facet: Facet) -> list[str]:
+    choices = {f"{facet.name}={value}": shown for value, shown in _shown(study, facet.values).items()}
+    current = state.get_all("where")
+
+    def store(pairs: list[str]) -> None:
+        state.put(**dict.fromkeys(_PLACE), where=[*(pair for pair in current if pair not in choices), *pairs])
+
+    value = [pair for pair in current if pair in choices]
+    label = study.display.name(facet.name).replace("_", " ")
+    more = {"options": list(choices), "format_func": choices.__getitem__, "placeholder": f"All {len(choices)}"}
+    return state.bound(st.multiselect, label[:1].upper() + label[1:], f"where-{facet.name}", value, store, **more)
+
+
+def _scoring(runs: Sequence[Run]) -> dict[str, str | None]:
+    rules: dict[str, str | None] = {}
+    if len(judges := {judge: f"Only {judge}" for run in runs for judge in run.judges}) > 1:
+        rules["judge"] = state.choose("Judges", "judge", _JUDGE_RULES | judges)
+    if len(metrics := {metric: metric for run in runs for metric in run.metrics}) > 1:
+        rules["metric"] = state.choose("Metric", "metric", {"": "Each run's first", **metrics}) or None
+    counted, left = "Counts as wrong", "Is left unscored"
+    rules["empty"] = state.choose("An empty reply with no verdict", "empty", {"wrong": counted, "exclude": left})
+    rules["errors"] = state.choose("An API error with no verdict", "errors", {"exclude": left, "wrong": counted})
+    rules["correction"] = state.choose("Correction for multiple tests", "correction", _CORRECTIONS)
+    return rules
