@@ -1,0 +1,1 @@
+"""Measurements of speed, and simulations of the statistical methods. Run each as `python -m benchmarks.NAME`."""
