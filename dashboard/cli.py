@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from ..data.errors import EvalsightError
+from ..data.present import unlisted
 
 # Each is a module in commands/, imported only when it is run.
 COMMANDS = {
@@ -16,6 +17,7 @@ COMMANDS = {
     "figure": "draw an analysis as PDF, SVG or PNG",
     "demo": "write the simulated study into a folder",
 }
+COMMANDS |= dict.fromkeys(unlisted("dashboard/commands", list(COMMANDS)), "")  # TEMPORARY
 
 
 def main(argv: Sequence[str] | None = None) -> int:

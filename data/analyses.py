@@ -5,6 +5,7 @@ imported only when it is used.
 """
 
 from .errors import unknown
+from .present import unlisted
 
 ANALYSES = (
     "accuracy",
@@ -12,6 +13,7 @@ ANALYSES = (
     "independence",
     "contrasts",
 )
+ANALYSES += tuple(name.replace("_", "-") for name in unlisted("queries/analyses", ANALYSES, "@analysis("))  # TEMPORARY
 
 
 def module_of(name: str) -> str:

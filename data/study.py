@@ -32,7 +32,7 @@ class Derived:
 
 
 class Study:
-    """Read-only, and safe to share between threads."""
+    """Its tables never change, so it is safe to share between threads."""
 
     def __init__(
         self, catalog: Catalog, tables: Mapping[str, pa.Table], *, paths: Sequence[Path], config: Config, version: str
@@ -43,7 +43,7 @@ class Study:
         self.paths = tuple(paths)
         self.config = config
         self.version = version
-        self.memo = Memo(256)
+        self.restyle(config.display)
         self._derived = Memo(8)
         self._serial = itertools.count()
         self._unused: list[str] = []
@@ -55,9 +55,9 @@ class Study:
                 self.execute(f"INSERT INTO {name} BY NAME FROM incoming", {"incoming": tables[name]}).close()
         self._database.execute(_replies_view(catalog.parts))
 
-    @property
-    def display(self) -> Display:
-        return self.config.display
+    def restyle(self, display: Display) -> None:
+        """Use other names, order and colours, in every tab, whether or not they are saved."""
+        self.display, self.memo = display, Memo(256)
 
     def label(self, run: Run) -> str:
         return self.display.run(run.model, run.condition)

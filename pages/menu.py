@@ -1,6 +1,7 @@
 """The pages, in the order of the menu."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..data.study import Study
 from ..queries import analysis_named
@@ -30,6 +31,20 @@ class Page:
 PAGES = (
     Page("overview", "Overview", "leaderboard", "", ("accuracy",)),
     Page("categories", "Categories", "bar_chart", "", ("independence",)),
+    Page("compare", "Compare", "compare_arrows", "", ("compare",)),
     Page("browse", "Browse", "photo_library", "", ("accuracy",)),
-    Page("files", "Files", "folder_open", "", ()),
+    Page("humans", "Humans", "groups", "Explain", ("humans",)),
+    Page("length", "Length", "straighten", "Explain", ("length",)),
+    Page("conditions", "Conditions", "tune", "Explain", ("conditions",)),
+    Page("diagnosis", "Diagnosis", "troubleshoot", "Explain", ("stages", "tools")),
+    Page("properties", "Item properties", "category", "Explain", ("properties",)),
+    Page("grounding", "Grounding", "visibility", "Explain", ("degradation", "yes-no", "mme")),
+    Page("episodes", "Episodes", "route", "Explain", ("episodes",)),
+    Page("judges", "Judges", "gavel", "Check", ("judges",)),
+    Page("suspects", "Suspect items", "flag", "Check", ("suspects",)),
+    Page("audit", "Judge audit", "fact_check", "Check", ("audit",)),
+    Page("files", "Files", "folder_open", "Data", ()),
+    Page("sql", "SQL", "database", "Data", ("accuracy",)),
+    Page("publish", "Publish", "description", "Data", ("accuracy",)),
 )
+PAGES = tuple(page for page in PAGES if Path(__file__).with_name(f"{page.module}.py").exists())  # TEMPORARY

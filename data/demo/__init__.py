@@ -4,9 +4,11 @@ import importlib
 from pathlib import Path
 
 from ..config import FILE_NAME
+from ..present import unlisted
 
 # Each is a module here with `write(folder)`.
 WRITERS = ("occlusion",)
+WRITERS += unlisted("data/demo", WRITERS, "def write(")  # TEMPORARY
 
 
 def write_demo(folder: Path) -> None:

@@ -3,12 +3,14 @@
 import importlib
 from typing import cast
 
+from ...data.present import unlisted
 from ..source import Reader
 
 READERS = (
     "occludebench",
     "general",
 )
+READERS = (*unlisted("loaders/readers", READERS, "def claim("), *READERS)  # TEMPORARY
 
 
 def readers() -> list[Reader]:

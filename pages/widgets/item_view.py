@@ -11,6 +11,7 @@ from ...figures.pictures import full_size
 from ...figures.viewer import Pane, viewer_figure
 from ...queries.item_details import Item, replies_to
 from . import state
+from .item_panels import item_panels
 from .reply_cards import reply_cards
 from .text import notice, passage, say, tag
 from .view import View
@@ -38,7 +39,9 @@ def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
         left.plotly_chart(viewer_figure(panes, height, item.id), config=_VIEWER, key="viewer")
     with right:
         _question(item, maths)
-    reply_cards(view, replies_to(view.scope.of_runs(runs), item.item), runs, maths)
+    replies = replies_to(view.scope.of_runs(runs), item.item)
+    reply_cards(view, replies, runs, maths)
+    item_panels(view, item, replies)
 
 
 def _panes(item: Item, outlines: bool) -> list[Pane]:
