@@ -27,4 +27,6 @@ def specification(result: Result, look: Look, view: str | None = None) -> dict[s
     with debug_mode(False):  # checking every piece takes longer than drawing; tests check the whole
         spec = views[view or next(iter(views))](result, look).to_dict(validate=False)
     fit = {"width": look.width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    if spec.keys() & {"facet", "concat", "hconcat"}:  # their panels carry the widths
+        fit = {"autosize": {"type": "pad"}}
     return spec | fit | {"config": look.config()}

@@ -4,7 +4,7 @@ Columns that all forms read: `tip`, the tooltip; and `row`, the index of the Res
 none). Those that take `label` also take `panel`, a heading over a run of labels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import altair as alt
@@ -36,6 +36,18 @@ def layered(layers: Sequence[alt.Chart], rows: pd.DataFrame, height: float) -> C
     return alt.LayerChart(layer=list(layers), data=values(rows), height=height)
 
 
+def reference_lines(references: Mapping[str, float], look: Look, channel: Literal["x", "y"]) -> list[alt.Chart]:
+    """Layers that mark values of the quantity on `channel`, each with its label."""
+    rows = pd.DataFrame({"level": list(references.values()), "name": list(references)}).dropna()
+    if rows.empty:
+        return []
+    base = alt.Chart(values(rows)).encode(**{channel: "level:Q"})
+    rule = base.mark_rule(color=look.ink, opacity=0.7, strokeWidth=look.em(0.09), strokeDash=[3, 2], tooltip=None)
+    text = base.mark_text(baseline="bottom", align="right" if channel == "y" else "center", dy=-look.em(0.2))
+    place = {"x": alt.value("width")} if channel == "y" else {"y": alt.value(0)}
+    return [rule, text.encode(text="name:N", **place)]
+
+
 def dot_intervals(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", rule: float | None = None) -> Chart:
     """A row for each estimate. Columns: label, value, low, high, colour, text; `hollow` is optional."""
     places = slots(rows["label"], rows.get("panel"))
@@ -58,7 +70,9 @@ def dot_intervals(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate
     return layered(layers, rows, step * len(places.labels))
 
 
-def bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "number") -> Chart:
+def bars(
+    rows: pd.DataFrame, look: Look, title: str, unit: Unit = "number", references: Mapping[str, float] | None = None
+) -> Chart:
     """A bar to the right for each row. Columns: label, value, text; `colour` is optional."""
     places = slots(rows["label"], rows.get("panel"))
     y, step = places.down(look, padding=0.25)
@@ -67,7 +81,25 @@ def bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "number") -> C
     layers = [
         clickable(base.mark_bar(cursor="pointer").encode(color=alt.Color("colour:N", scale=None))),
         base.mark_text(align="left", dx=look.em(0.4)).encode(text="text:N"),
+        *reference_lines(references or {}, look, "x"),
     ]
+    return layered(layers, rows, step * len(places.labels))
+
+
+def stacked_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Chart:
+    """A bar to the right for each label, in parts. Columns: label, series, colour, value; `text` is optional."""
+    places = slots(rows["label"], rows.get("panel"))
+    y, step = places.down(look, padding=0.2)
+    rows = rows.assign(slot=places.of_row, value=rows["value"].fillna(0))
+    end = rows.groupby("slot")["value"].cumsum()
+    rows = rows.assign(start=end - rows["value"], end=end, middle=end - rows["value"] / 2)
+    base = alt.Chart().encode(y=y)
+    x = alt.X("end:Q", axis=quantity(title, unit, look), scale=alt.Scale(domain=[0, round(end.max(), 9) or 1]))
+    layers = [clickable(base.mark_bar(cursor="pointer").encode(x=x, x2="start:Q", color=series_colour(rows, look)))]
+    if "text" in rows:
+        fits = rows["value"] / (end.max() or 1) * 0.6 * look.width >= look.em(CHARACTER) * rows["text"].str.len()
+        rows = rows.assign(text=rows["text"].where(fits, ""))
+        layers.append(base.mark_text(color="#1A1A1A", tooltip=None).encode(x="middle:Q", text="text:N"))
     return layered(layers, rows, step * len(places.labels))
 
 
@@ -80,7 +112,9 @@ def series_colour(rows: pd.DataFrame, look: Look) -> alt.Color:
     return alt.Color("series:N", scale=alt.Scale(domain=names, range=colours["colour"].tolist()), legend=legend)
 
 
-def grouped_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Chart:
+def grouped_bars(
+    rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", references: Mapping[str, float] | None = None
+) -> Chart:
     """Bars by label and series, upright while they fit. Columns: label, series, colour, value, low, high."""
     series = list(dict.fromkeys(rows["series"]))
     upright = fits_upright(len(slots(rows["label"], rows.get("panel")).labels), len(series), look)
@@ -103,7 +137,9 @@ def grouped_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate"
         clickable(base.mark_bar(cursor="pointer").encode(color=series_colour(rows, look), **value)),
         base.mark_rule(color=look.ink, opacity=0.7, strokeWidth=look.em(0.08), tooltip=None).encode(**span),
     ]
-    return layered([*layers, *headings], rows, height)
+    return layered(
+        [*layers, *headings, *reference_lines(references or {}, look, "y" if upright else "x")], rows, height
+    )
 
 
 def fits_upright(labels: int, series: int, look: Look) -> bool:

@@ -27,6 +27,7 @@ class Look:
     font: str = "Liberation Sans"  # built into the exporter; with a font that is missing, all text vanishes
     ink: str = "#1A1A1A"
     background: str = "white"
+    greyscale: bool = False  # nothing may be told by hue alone
 
     def colour(self, model: str) -> str:
         return self.colours.get(model, GREY)
@@ -45,7 +46,15 @@ class Look:
             "padding": 3,
             "view": {"stroke": None},
             "axis": text | lines | {"titlePadding": self.em(0.6)},
-            "legend": text | {"orient": "bottom", "symbolSize": self.em(0.9) ** 2, "offset": self.em(0.8)},
+            "legend": text
+            | {
+                "orient": "bottom",
+                "symbolSize": self.em(0.9) ** 2,
+                "offset": self.em(0.8),
+                "symbolOpacity": 1,
+                "symbolStrokeWidth": 0,
+            },
+            "header": text | {"labelPadding": self.em(0.4)},
             "text": {"color": self.ink, "fontSize": self.font_size},
             "title": {"color": self.ink, "subtitleColor": self.ink, "fontSize": self.em(1.1), "anchor": "start"},
         }

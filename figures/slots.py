@@ -38,7 +38,9 @@ class Slots:
         channel = alt.Y("slot:O", scale=self.scale(padding), axis=axis)
         return channel, look.em(0.9 + 1.1 * max(map(len, lines), default=1))
 
-    def across(self, look: Look, room: float, field: str = "slot", padding: float = 0.1) -> alt.X:
+    def across(
+        self, look: Look, room: float, field: str = "slot", padding: float = 0.1, title: str | None = None
+    ) -> alt.X:
         """The x channel over `room` of width. Labels are wrapped if their words fit, and slanted if not."""
         fits = int(room / max(len(self.labels), 1) / look.em(CHARACTER))
         words = max((len(word) for label in self.labels for word in label.split()), default=0)
@@ -47,6 +49,7 @@ class Slots:
         else:
             lines = [[textwrap.shorten(label, 200)[:40]] for label in self.labels]
             axis = _axis(lines, look, labelAngle=-45, labelAlign="right", labelBaseline="middle")
+        axis["title"] = title
         return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
 
     def headings_across(self, look: Look, x: alt.X, field: str = "slot") -> list[alt.Chart]:
