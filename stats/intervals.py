@@ -51,6 +51,27 @@ def two_way_variance(first: Floats, second: Floats, both: Floats) -> Floats:
     return np.fmax(first + second - both, np.fmax(first, second))
 
 
+def small_sample(clusters: ArrayLike) -> Floats:
+    """(t/z)² with clusters - 1 degrees of freedom: what a variance must grow by, if estimated from so few."""
+    from scipy.special import stdtrit
+
+    return (stdtrit(np.maximum(floats(clusters) - 1, 1), 1 - ALPHA / 2) / Z) ** 2
+
+
+def rater_excess(rater: ArrayLike, cluster: ArrayLike, influence: ArrayLike) -> tuple[float, int]:
+    """What raters add to a cluster-robust variance, and how many they are (Cameron, Gelbach and Miller, 2011).
+
+    `influence` is each response's part in the estimate's error.
+    """
+    raters = np.unique(np.asarray(rater), return_inverse=True)[1]
+    count = int(raters.max(initial=-1)) + 1
+    if count < 2:
+        return 0.0, count
+    cells = np.unique(np.asarray(cluster, dtype=np.int64) * count + raters, return_inverse=True)[1]
+    by_rater, by_cell = ((np.bincount(codes, floats(influence)) ** 2).sum() for codes in (raters, cells))
+    return max(float(by_rater * count / (count - 1) - by_cell * (cells.max() + 1) / cells.max()), 0.0), count
+
+
 def effective_n(rate: ArrayLike, variance: ArrayLike, clusters: ArrayLike, most: ArrayLike = np.inf) -> Floats:
     """Korn and Graubard's (1998) effective sample size, scaled by (z/t)² with clusters - 1 degrees of freedom.
 
