@@ -1,16 +1,58 @@
 """The one relation that turns scores into outcomes. A NULL score is unscored."""
 
+from ..data.catalog import Run
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Derived, Study
 
 _COMBINE = {"any": "max", "all": "min"}
 
+# An upper bound retried only what its baseline got wrong, so it takes the baseline's outcome wherever that is better,
+# or there was no retry. It covers the group of items that its retries all lie in; of several such groups, the one
+# that leaves the fewest wrong items unretried. A row that was not retried carries the baseline's response.
+_WITH_BOUNDS = """
+    WITH own AS MATERIALIZED ({own}),
+    bounds AS (SELECT unnest($bounds) AS run, unnest($baselines) AS baseline),
+    before AS (SELECT bounds.run, own.* EXCLUDE (run) FROM own JOIN bounds ON own.run = bounds.baseline),
+    retries AS (
+        SELECT run, item, cluster, min(response) AS response, avg(score) AS score
+        FROM own SEMI JOIN bounds USING (run)
+        GROUP BY ALL
+    ), shared AS (
+        SELECT run, facet, min(value) AS value
+        FROM retries JOIN facets USING (item)
+        WHERE number IS NULL
+        GROUP BY ALL
+        HAVING min(value) = max(value)
+    ), covered AS (
+        SELECT run, facet, value
+        FROM shared JOIN facets USING (facet, value) JOIN before USING (run, item)
+        GROUP BY run, facet, value
+        QUALIFY row_number() OVER (PARTITION BY run ORDER BY count(*) FILTER (score < 1), count(*) DESC, facet) = 1
+    ), kept AS (
+        FROM before
+        WHERE run NOT IN (SELECT run FROM covered)
+           OR (run, item) IN (SELECT run, item FROM covered JOIN facets USING (facet, value))
+           OR (run, item) IN (SELECT run, item FROM retries)
+    )
+    FROM own ANTI JOIN bounds USING (run)
+    UNION ALL
+    SELECT coalesce(retries.response, kept.response), run, item, cluster, repeat, rater,
+           CASE WHEN run NOT IN (SELECT run FROM retries WHERE score IS NOT NULL) THEN NULL
+                WHEN retries.response IS NULL OR kept.score = 1 THEN kept.score
+                WHEN retries.score IS NOT NULL THEN greatest(kept.score, retries.score)
+           END
+    FROM kept FULL JOIN retries USING (run, item, cluster)"""
+
+
+def baseline_of(study: Study, run: Run, condition: str | None = None) -> Run | None:
+    """The same model's run under the condition that this one names as its baseline, or under `condition`."""
+    wanted = (run.benchmark, run.model, condition or run.baseline)
+    return next((each for each in study.runs if (each.benchmark, each.model, each.condition) == wanted), None)
+
 
 def outcomes(study: Study, selection: Selection) -> Derived:
     """(response, run, item, cluster, repeat, rater, score) for every response, under the selection's scoring rules."""
-    return study.derive(
-        ("outcomes", selection.judge, selection.metric, selection.empty, selection.errors),
-        f"""
+    own = f"""
         WITH read AS (
             SELECT response, run, score
             FROM scores JOIN runs USING (run)
@@ -28,7 +70,17 @@ def outcomes(study: Study, selection: Selection) -> Derived:
                     WHEN empty THEN if($empty = 'wrong', 0, NULL)
                END AS score
         FROM responses LEFT JOIN verdicts USING (response)
-        """,
+        """
+    bounds = {
+        run.run: baseline.run
+        for run in study.runs
+        if run.role == "upper bound" and (baseline := baseline_of(study, run)) and baseline is not run
+    }
+    return study.derive(
+        ("outcomes", selection.judge, selection.metric, selection.empty, selection.errors),
+        _WITH_BOUNDS.format(own=own) if bounds else own,
+        bounds=list(bounds),
+        baselines=list(bounds.values()),
         metric=selection.metric,
         judge=None if selection.judge in JUDGE_RULES else selection.judge,
         errors=selection.errors,

@@ -15,9 +15,17 @@ from ..data.study import Study
 from ..data.wording import listing
 from .grouping import MISSING, Grouping, grouping, split_pair
 from .needs import FACETS
-from .outcomes import outcomes
+from .outcomes import baseline_of, outcomes
 
 _NO_GROUPS = "SELECT NULL::INTEGER AS item, 0 AS code WHERE false"
+
+
+@dataclasses.dataclass(frozen=True)
+class _Regrouping:
+    query: str
+    values: dict[str, Any]
+    by: Grouping | None  # these two still define `item_groups`
+    within: Grouping | None
 
 
 class Scope:
@@ -49,6 +57,7 @@ class Scope:
             benchmarks &= {facet.benchmark for facet in self._facets if facet.name == name}
         self.runs = [run for run in self._asked if run.benchmark in benchmarks]
         self.benchmarks = list(dict.fromkeys(run.benchmark for run in self.runs))
+        self._regrouping: _Regrouping | None = None
 
     def narrowed(self, **changes: Any) -> "Scope":
         """The scope of the same selection with some fields changed."""
@@ -67,6 +76,16 @@ class Scope:
         scope.by = dataclasses.replace(self.by, only=code, multiple=False)
         return scope
 
+    def regrouped(self, query: str, by: Grouping, within: Grouping | None, /, **values: Any) -> "Scope":
+        """For groups that no facet gives. `query` yields the columns of `grouped`, from `outcomes` and `item_groups`.
+
+        Its rows become `picked` and `grouped`, so tallies and tests read them; `by` and `within` label its codes.
+        """
+        scope = copy.copy(self)
+        scope._regrouping = _Regrouping(query, values, self.by, self.within)
+        scope.by, scope.within = by, within
+        return scope
+
     def main_facet(self) -> str:
         if not self._facets:
             raise EvalsightError(f"This needs {FACETS.what}.")
@@ -74,35 +93,36 @@ class Scope:
 
     def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
         table = outcomes(self.study, self.selection)
-        by_query, by_values = self.by.sql("by") if self.by else (_NO_GROUPS, {})
-        within_query, within_values = self.within.sql("within") if self.within else (_NO_GROUPS, {})
+        by, within = (self._regrouping or self).by, (self._regrouping or self).within
+        by_query, by_values = by.sql("by") if by else (_NO_GROUPS, {})
+        within_query, within_values = within.sql("within") if within else (_NO_GROUPS, {})
         filters = "".join(
             f" AND item IN (SELECT item FROM facets WHERE facet = $facet_{i} AND list_contains($values_{i}, value))"
             for i in range(len(self.where))
         )
         for i, (facet, kept) in enumerate(self.where.items()):
             values |= {f"facet_{i}": facet, f"values_{i}": kept}
+        picked = "FROM outcomes WHERE run IN (SELECT unnest($runs::INTEGER[]))"
+        picked += " AND item IN (SELECT item FROM picked_items)" if self.where else ""
+        grouped = (
+            "FROM picked JOIN item_groups USING (item)"
+            if by or within
+            else "SELECT *, 0 AS panel, 0 AS grp FROM picked"
+        )
+        if self._regrouping:
+            picked = f"FROM ({self._regrouping.query}) WHERE run IN (SELECT unnest($runs::INTEGER[]))"
+            grouped, values = "FROM picked", self._regrouping.values | values
         relations = f"""
             WITH outcomes AS NOT MATERIALIZED (FROM {table.name}),
             picked_items AS (FROM items WHERE list_contains($benchmarks::VARCHAR[], benchmark) {filters}),
-            picked AS NOT MATERIALIZED (
-                FROM outcomes
-                WHERE run IN (SELECT unnest($runs::INTEGER[]))
-                {"AND item IN (SELECT item FROM picked_items)" if self.where else ""}
-            ),
             item_groups AS (
                 SELECT item,
-                       coalesce(w.code, {MISSING if self.within else 0}) AS panel,
-                       coalesce(b.code, {MISSING if self.by else 0}) AS grp
+                       coalesce(w.code, {MISSING if within else 0}) AS panel,
+                       coalesce(b.code, {MISSING if by else 0}) AS grp
                 FROM picked_items LEFT JOIN ({within_query}) w USING (item) LEFT JOIN ({by_query}) b USING (item)
             ),
-            grouped AS NOT MATERIALIZED (
-                {
-            "FROM picked JOIN item_groups USING (item)"
-            if self.by or self.within
-            else "SELECT *, 0 AS panel, 0 AS grp FROM picked"
-        }
-            )"""
+            picked AS NOT MATERIALIZED ({picked}),
+            grouped AS NOT MATERIALIZED ({grouped})"""
         body = query.strip()
         body = f", {body.removeprefix('WITH')}" if body.startswith("WITH") else body
         selected = {"runs": [run.run for run in self.runs], "benchmarks": self.benchmarks}
@@ -132,6 +152,7 @@ class Scope:
     def notes(self) -> list[str]:
         """What applies to every number computed from these runs."""
         notes = list(dict.fromkeys(run.note for run in self.runs if run.note))
+        notes += dict.fromkeys(self._bound_note(run) for run in self.runs if run.role == "upper bound")
         if left := dict.fromkeys(run.benchmark for run in self._asked if run.benchmark not in self.benchmarks):
             notes.append(f"Left out, for lack of the chosen facet: {listing(left)}.")
         if any(len(run.judges) > 1 for run in self.runs):
@@ -145,6 +166,12 @@ class Scope:
         if metrics := {self.selection.metric or run.metrics[0] for run in self.runs if len(run.metrics) > 1}:
             notes.append(f"Scores are the metric {listing(sorted(metrics))}.")
         return notes
+
+    def _bound_note(self, run: Run) -> str:
+        retried = f"'{self.study.display.name(run.condition)}' retried only the items that were wrong at baseline"
+        if baseline_of(self.study, run):
+            return f"{retried}, so it is an upper bound: right at baseline, plus recovered."
+        return f"{retried}. The baseline of {run.model} is not loaded, so its score is the share recovered."
 
     def _facet(self, name: str) -> list[Facet]:
         if facets := [facet for facet in self._facets if facet.name == name]:

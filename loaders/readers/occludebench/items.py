@@ -1,16 +1,21 @@
-"""OccludeBench's items: annotations.json, as the code uses it or as released, and the category workbook."""
+"""OccludeBench's items: annotations.json, as the code uses it or as released, and the category workbook.
 
-import re
+The files of extras.py lie all over a checkout. They are read with its annotations, as one item table.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....data.catalog import Shape
-from ...finding import head
 from ...frames import read_frame
-from ...frames.json_files import load_records
 from ...rows import Row, parsed
-from ...source import BadFile, Parsed, report
-from ...values import as_id, as_label, text_of
+from ...source import BadFile, Parsed, Source, report
+from ...values import as_id, as_label
+from .conditions import BLUE, CROP, CUE_REMOVED, MAPPING, SEEING, UNMASKED, crop_variant
+from .extras import EXTRAS, cue_shapes, is_extra, load_extra, mark_cues
+from .records import Loaded, Record, fields_of, id_of, loaded, trimmed
 
 # The workbook's fine labels, under the released names of the categories that the paper merges them into.
 _CATEGORIES = {
@@ -22,48 +27,130 @@ _CATEGORIES = {
     "sports/activity": "activities",
     "symbol": "culture",
 }
-_RELEASED_VARIANTS = ("occluded", "original")
+_ANNOTATIONS = "annotations.json"
+# The release names a variant by its folder.
+_RELEASED = {
+    "occluded": "occluded",
+    "original": "original",
+    "box_sensitivity": BLUE,
+    "seeing_failure": SEEING,
+    "stage2_zoomed_recognition": CROP,
+    "stage3_source_mapping": MAPPING,
+}
+# Folders with other masks, and a copy of the annotations.
+_COPIES = {"combined_output_blue": BLUE, "physical_occluded_combined": CUE_REMOVED}
+_OUTLINED = ("occluded", "original", UNMASKED, BLUE, CUE_REMOVED)
 
 
-def is_annotations(path: Path) -> bool:
-    return path.name == "annotations.json" and bool(re.search(rb'"(occluders|original_file)"', head(path)))
-
-
-def is_workbook(path: Path) -> bool:
+def _is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx" and path.name.lower().replace("_", " ").startswith("image categories")
 
 
-def read_annotations(path: Path) -> Parsed:
-    records, problems = load_records(path)
-    return parsed([_item(record) for record in records], [report(path, len(records), "Item table.", problems)])
+def _is_annotations(path: Path) -> bool:
+    fields = fields_of(path) if path.name == _ANNOTATIONS else set()
+    return "id" in fields and ("occluders" in fields or {"original_file", "annotations"} <= fields)
 
 
-def _item(record: dict[str, Any]) -> Row:
-    name = text_of(record.get("id"))
+def reads(path: Path) -> bool:
+    return path.name == _ANNOTATIONS or path.name in EXTRAS or _is_workbook(path)
+
+
+def claim(files: Sequence[Path]) -> Iterator[Source]:
+    tables = [path for path in files if _is_annotations(path)]
+    copies = [path for path in tables if path.parent.name in _COPIES]
+    sources = {path: [path] for path in tables if path not in copies}
+    for path in [*copies, *(path for name in EXTRAS for path in files if path.name == name and is_extra(path))]:
+        # The root of a checkout is two folders above its annotations.
+        near = [main for main in sources if _shared(main, path) >= len(main.parts) - 3]
+        sources.setdefault(max(near, key=lambda main: _shared(main, path), default=path), []).append(path)
+    yield from (Source(tuple(paths)) for paths in sources.values())
+    yield from (Source((path,)) for path in files if _is_workbook(path))
+
+
+def _shared(a: Path, b: Path) -> int:
+    return len(Path(os.path.commonpath([a, b])).parts)
+
+
+def read(source: Source) -> Parsed:
+    if _is_workbook(source.path):
+        return _read_workbook(source.path)
+    rows: dict[str, Row] = {}
+    files: list[Loaded] = []
+    for path in source.files:
+        if path.name != _ANNOTATIONS:
+            files.append(_extend(rows, load_extra(path), annotated=source.path.name == _ANNOTATIONS))
+        elif path == source.path:
+            files.append(loaded(path, "Item table."))
+            rows = {name: _item(name, record, path.parent.name) for name, record in files[0].records.items()}
+        else:
+            files.append(loaded(path, f"A copy of the item table, with the pictures of '{_COPIES[path.parent.name]}'."))
+    return parsed(list(rows.values()), [file.report() for file in files])
+
+
+def _extend(rows: dict[str, Row], file: Loaded, annotated: bool) -> Loaded:
+    strangers: list[str] = []
+    for record in file.records.values():
+        name = id_of(record) or ""
+        if name in rows or not annotated:
+            row = rows.setdefault(name, Row(name, reference=trimmed(record.get("ground_truth"))))
+            EXTRAS[file.path.name].add(row, record, file.path.parent)
+        else:
+            strangers.append(name)
+    file.flag(strangers, f"left out, with an id that {_ANNOTATIONS} lacks")
+    return file
+
+
+def _item(name: str, record: Record, folder: str) -> Row:
     if "occluders" in record:
-        # The release names a variant by its folder.
-        paths = {PurePosixPath(path).parent.name: path for path in (record.get("images") or {}).values() if path}
-        pictures = {variant: paths.get(variant) for variant in _RELEASED_VARIANTS}
+        pictures = _released_pictures(record)
         facets = {key: record.get(key) for key in ("category", "type", "fine_category")}
     else:
-        original = record.get("original_file") or f"{name}.png"
-        stems = (PurePosixPath(original).stem, name)
-        pictures = {
-            "occluded": "\n".join(f"{stem}_occluded.png" for stem in stems),
-            "original": original,
-            "unmasked": "\n".join(f"{stem}_transparent.png" for stem in stems),
-        }
+        pictures = _checkout_pictures(name, record, folder)
         facets = {"type": "direct" if record.get("physical") else "inferential"}
     masks = [_shape(each) for each in record.get("occluders") or record.get("annotations") or ()]
-    return Row(
+    row = Row(
         name,
         question=record.get("question"),
-        reference=(text_of(record.get("answer")) or "").strip() or None,
+        reference=trimmed(record.get("answer")),
         facets=facets,
         pictures=pictures,
-        shapes=dict.fromkeys(pictures, masks),
+        shapes={variant: masks for variant in pictures if variant in _OUTLINED},
         details={"annotator's note": record.get("annotator_note"), "source": record.get("source_url")},
     )
+    mark_cues(row, (cue for each in _nested(record.get("cue_crops")) for cue in cue_shapes(each)))
+    return row
+
+
+def _nested(value: Any) -> Iterator[Any]:
+    """A value and all within it. The dataset card does not give the names of nested keys."""
+    yield value
+    for member in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _nested(member)
+
+
+def _released_pictures(record: Record) -> dict[str, str | None]:
+    pictures: dict[str, str | None] = {"occluded": None, "original": None}
+    for path in _nested([record.get(key) for key in ("images", "cue_crops", "reverse_mapping")]):
+        if isinstance(path, str) and (folder := PurePosixPath(path).parent.name):
+            variant = _RELEASED.get(folder, folder.replace("_", " "))
+            pictures[crop_variant(path) if variant == CROP else variant] = path
+    return pictures
+
+
+def _checkout_pictures(name: str, record: Record, folder: str) -> dict[str, str | None]:
+    original = record.get("original_file") or f"{name}.png"
+    stems = dict.fromkeys((PurePosixPath(original).stem, name))
+
+    def named(start: str, *ends: str) -> str:
+        return "\n".join(f"{start}{stem}{end}" for stem in stems for end in ends)
+
+    return {
+        _COPIES.get(folder, "occluded"): named("", "_occluded.png"),
+        "original": original,
+        UNMASKED: named("", "_transparent.png"),
+        **{variant: named(f"{copy}/", "_occluded.png") for copy, variant in _COPIES.items()},
+        SEEING: named("annotated/", ".png", ".jpeg", ".jpg", ".webp"),
+    }
 
 
 def _shape(mask: dict[str, Any]) -> Shape:
@@ -72,7 +159,7 @@ def _shape(mask: dict[str, Any]) -> Shape:
     return Shape.box("mask", mask["x1"], mask["y1"], mask["x2"], mask["y2"])
 
 
-def read_workbook(path: Path) -> Parsed:
+def _read_workbook(path: Path) -> Parsed:
     """Read by position, as the authors' notebook does: id, type, fine label."""
     frame = read_frame(path)
     if len(frame.columns) < 3:
