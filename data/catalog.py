@@ -12,6 +12,28 @@ Role = Literal["baseline", "intervention", "control", "probe", "upper bound"]
 Status = Literal["loaded", "warning", "skipped", "failed"]
 
 
+class Headline(Struct, frozen=True):
+    """A figure that papers quote for a whole run, as its authors define it."""
+
+    name: str
+    value: float | None  # from the rows; None where they do not suffice
+    stated: float | None  # in the harness's own summary
+    most: float | None = 1.0  # the best possible: 1 for a fraction, more for points, None where unknown
+    definition: str = ""
+
+    @property
+    def agrees(self) -> bool | None:
+        """To within the rounding of summaries, which keep at least four decimals of a fraction."""
+        if self.value is None or self.stated is None:
+            return None
+        return abs(self.value - self.stated) <= 5.1e-5 * (self.most or 1)
+
+    def text(self, figure: float) -> str:
+        if self.most is None:
+            return f"{figure:,.6g}"
+        return f"{100 * figure:.2f}%" if self.most == 1 else f"{figure:,.2f} points"
+
+
 class Run(Struct, frozen=True):
     """One model on one benchmark under one condition."""
 
@@ -30,6 +52,7 @@ class Run(Struct, frozen=True):
     has_replies: bool
     has_steps: bool
     note: str  # what a reader of this run's numbers must know
+    headlines: tuple[Headline, ...] = ()  # the main one first
 
     @property
     def human(self) -> bool:
@@ -99,3 +122,4 @@ class Catalog(Struct, frozen=True):
     facets: tuple[Facet, ...]
     files: tuple[FileReport, ...]
     parts: tuple[str, ...]  # the cached files that hold the replies, in the order of response numbers
+    short_names: dict[str, str] = {}  # shown for long names in the files, unless the user has chosen others

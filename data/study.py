@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import msgspec
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -57,7 +58,9 @@ class Study:
 
     def restyle(self, display: Display) -> None:
         """Use other names, order and colours, in every tab, whether or not they are saved."""
-        self.display, self.memo = display, Memo(256)
+        self.own_display = display  # the user's choices alone, which is what to save
+        self.display = msgspec.structs.replace(display, names=self.catalog.short_names | display.names)
+        self.memo = Memo(256)
 
     def label(self, run: Run) -> str:
         return self.display.run(run.model, run.condition)

@@ -2,6 +2,9 @@
 
 import dataclasses
 import functools
+import os
+import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -27,6 +30,7 @@ class About(msgspec.Struct, frozen=True):
     runs: list[RunInfo]
     filled: list[str]  # the columns that hold anything
     sample: Sample  # of the lowest ids: enough to tell whether two files speak of the same items
+    embedded: list[str] = []  # the names of the pictures that the source held
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -38,6 +42,12 @@ class Part:
     @functools.cached_property
     def source(self) -> Path:
         return Path(self.about.reports[0].path)
+
+    @functools.cached_property
+    def embedded(self) -> dict[str, str]:
+        """The real path of each picture that the source held, by its name in the rows."""
+        folder = _picture_folder(self.file).resolve()
+        return {name: f"{folder}{os.sep}{name}" for name in self.about.embedded}
 
     def read(self, name: str) -> Cells:
         with pq.ParquetFile(self.file) as file:
@@ -52,7 +62,8 @@ def write_part(parsed: Parsed, file: Path) -> None:
         status = "warning" if main.status == "loaded" else main.status
         reports[0] = Report(main.path, status, main.rows, " ".join([*problems, main.message]).strip())
     filled = [name for name in rows.column_names if rows[name].null_count < rows.num_rows]
-    about = About(reports, list(parsed.runs), filled, _sample(rows))
+    about = About(reports, list(parsed.runs), filled, _sample(rows), list(parsed.embedded))
+    _write_pictures(parsed.embedded, _picture_folder(file))
     rows = rows.append_column("empty", is_blank(rows["reply"])).append_column("failed", pc.is_valid(rows["error"]))
     rows = rows.append_column("stepped", pc.is_valid(rows["steps"]))
     # Not compressed: that would take longer than parsing did.
@@ -66,10 +77,27 @@ def write_part(parsed: Parsed, file: Path) -> None:
 def read_part(file: Path) -> Part:
     with pq.ParquetFile(file) as stored:
         about = msgspec.json.decode(stored.metadata.metadata[b"evalsight"], type=About)
+        if about.embedded and not {each.name for each in os.scandir(_picture_folder(file))}.issuperset(about.embedded):
+            raise FileNotFoundError("its pictures were deleted")
         long = {*_LONG, *(name for name, _ in family(about.filled, "detail"))}
         wanted = {*about.filled, "run", "item", "repeat", "rater", "empty", "failed", "stepped"} - long
         names = [name for name in stored.schema_arrow.names if name in wanted]
         return Part(file, about, stored.read(names, use_threads=False).combine_chunks())
+
+
+def _picture_folder(part: Path) -> Path:
+    """One for all parts: pictures are named by their content, and the runs of a benchmark hold the same ones."""
+    return part.parents[1] / "pictures"
+
+
+def _write_pictures(pictures: Mapping[str, bytes], folder: Path) -> None:
+    if pictures:
+        folder.mkdir(exist_ok=True, mode=0o700)
+    for name, content in pictures.items():
+        if not (folder / name).exists():
+            draft = folder / f"draft-{uuid.uuid4().hex}"
+            draft.write_bytes(content)
+            draft.replace(folder / name)
 
 
 def _checked(rows: pa.Table) -> tuple[pa.Table, list[str]]:

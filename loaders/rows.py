@@ -12,6 +12,7 @@ A row whose `run` is null describes an item only. Beside the FIXED columns there
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +22,7 @@ import pyarrow as pa
 
 from ..data.catalog import Shape, Step
 from .source import Parsed, Report, RunInfo
+from .values import as_text
 
 SEVERAL = "\x1f"
 FIXED = {
@@ -89,9 +91,28 @@ def parsed(rows: Sequence[Row], reports: Sequence[Report]) -> Parsed:
     columns |= {column("measure", key): pa.array(values, pa.float64()) for key, values in across("measures")}
     columns |= {column("facet", key): _facet(values) for key, values in across("facets")}
     columns |= {column("picture", key): pa.array(values, pa.string()) for key, values in across("pictures")}
-    columns |= {column("shapes", key): pa.array(map(_json, values), pa.string()) for key, values in across("shapes")}
+    columns |= {column("shapes", key): json_cells(values) for key, values in across("shapes")}
     columns |= {column("detail", key): pa.array(values, pa.string()) for key, values in across("details")}
     return Parsed(reports, list(runs), pa.table(columns))
+
+
+def concatenated(tables: Sequence[pa.Table]) -> pa.Table:
+    """One above the other. A column that is numbers in one and text in another is text."""
+    kinds: dict[str, set[pa.DataType]] = defaultdict(set)
+    for table in tables:
+        for each in table.schema:
+            kinds[each.name].add(each.type)
+    if mixed := {name for name, each in kinds.items() if len(each) > 1}:
+        tables = [
+            pa.table({name: as_text(table[name]) if name in mixed else table[name] for name in table.column_names})
+            for table in tables
+        ]
+    return pa.concat_tables(tables, promote_options="default")
+
+
+def json_cells(values: Iterable[Sequence[Step] | Sequence[Shape] | None]) -> pa.Array:
+    """A column of steps or shapes."""
+    return pa.array(map(_json, values), pa.string())
 
 
 def _json(values: Sequence[Any] | None) -> str | None:

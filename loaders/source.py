@@ -1,6 +1,6 @@
 """What passes between the loader and a reader: a Source in, a Parsed out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -8,7 +8,7 @@ from typing import Protocol
 import pyarrow as pa
 from msgspec import Struct
 
-from ..data.catalog import BASE, Role, Status
+from ..data.catalog import BASE, Headline, Role, Status
 
 
 class BadFile(Exception):
@@ -30,7 +30,7 @@ class Source:
         return self.files[0]
 
 
-class RunInfo(Struct, frozen=True):
+class RunInfo(Struct, frozen=True, cache_hash=True):
     """A run, as one source knows it."""
 
     model: str
@@ -43,6 +43,9 @@ class RunInfo(Struct, frozen=True):
     pooled: bool = False  # sources that give the same names are pieces of one run
     tag: str | None = None  # tells it from a run of the same name; by default its folder does
     note: str = ""
+    setting: str | None = None  # how it was set up; where that tells it from a run of the same name, before the tag
+    identity: str | None = None  # sources that give the same one are copies, of which the fullest is used
+    headlines: tuple[Headline, ...] = ()
 
 
 class Report(Struct, frozen=True):
@@ -65,6 +68,7 @@ class Parsed:
     reports: Sequence[Report]  # one for each file of the source
     runs: Sequence[RunInfo] = ()
     rows: pa.Table = field(default_factory=lambda: pa.table({}))
+    embedded: Mapping[str, bytes] = field(default_factory=dict)  # pictures held in the file, by their name in `rows`
 
 
 def skipped(source: Source, why: str) -> Parsed:

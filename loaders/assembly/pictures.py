@@ -1,4 +1,4 @@
-"""Which file each item's picture is. Only pictures found under the user's folders can be the answer."""
+"""Which file each item's picture is. Only those under the user's folders, or embedded in a file, can be."""
 
 import os
 from collections import Counter, defaultdict
@@ -27,6 +27,7 @@ class Wanted:
 
 def wanted_pictures(stack: Stack) -> list[Wanted]:
     folders = [tuple(map(str, piece.part.source.parents)) for piece in stack.pieces]
+    held = [piece.part.embedded for piece in stack.pieces]
     wanted: list[Wanted] = []
     for position, (name, (variant,)) in enumerate(family(stack.table.column_names, "picture")):
         rows = stack.first(name)
@@ -34,7 +35,7 @@ def wanted_pictures(stack: Stack) -> list[Wanted]:
         shapes = stack.per_item(outlines).to_pylist() if outlines in stack.table.column_names else [None] * stack.size
         named = zip(take(stack.table[name], rows).to_pylist(), stack.piece[rows].tolist(), shapes, strict=True)
         wanted += [
-            Wanted(item, position, variant, names.replace("\\", "/"), folders[piece], shapes)
+            Wanted(item, position, variant, names.replace("\\", "/"), folders[piece], shapes, held[piece].get(names))
             for item, (names, piece, shapes) in enumerate(named)
             if names
         ]
@@ -45,7 +46,7 @@ def locate(wanted: Sequence[list[Wanted]], stacks: Sequence[Stack], listing: Lis
     """Fill in `path`: first from the naming file's folder upwards, then by the end of the path."""
     if not listing.pictures:
         return
-    for each in (each for pictures in wanted for each in pictures):
+    for each in (each for pictures in wanted for each in pictures if not each.path):
         names = each.names.split("\n")
         places = (os.path.normpath(os.path.join(folder, name)) for folder in each.folders for name in names)  # noqa: PTH118
         each.path = next((place for place in places if place in listing.pictures), None)
@@ -91,7 +92,7 @@ def _by_id(ids: Sequence[str], paths: Sequence[str]) -> list[Wanted]:
 
 
 def pictures_table(wanted: Sequence[Wanted], listing: Listing) -> pa.Table:
-    found = {(each.item, listing.pictures[each.path]): each for each in reversed(wanted) if each.path}
+    found = {(each.item, listing.pictures.get(each.path, each.path)): each for each in reversed(wanted) if each.path}
     return pa.table(
         {
             "item": pa.array([each.item for each in found.values()], pa.int64()),

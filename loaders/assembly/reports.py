@@ -25,7 +25,7 @@ class Reports:
         before = self._by_path[part.source]
         self._by_path[part.source] = Report(before.path, "skipped", before.rows, f"{before.message} {message}")
 
-    def files(self, shown: int, missing: int) -> tuple[FileReport, ...]:
+    def files(self, shown: int, missing: int, embedded: int) -> tuple[FileReport, ...]:
         """Every file; then the pictures, summed up."""
         unread = Report("", "skipped", message="Not a format that evalsight reads.")
         files = [
@@ -34,7 +34,7 @@ class Reports:
             for each in [self._by_path.get(path, unread)]
         ]
         files += [FileReport(name, "failed", None, cause) for name, cause in self._listing.unreadable.items()]
-        found, outside = len(self._listing.pictures), self._listing.outside
+        found, outside = len(self._listing.pictures) + embedded, self._listing.outside
         if found or outside or missing:
             message = f"{count(found, 'picture')} found, of which {shown:,} belong to items."
             if missing:

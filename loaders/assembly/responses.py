@@ -102,6 +102,7 @@ def collect_responses(
                 has_replies=number in with_replies,
                 has_steps=number in with_steps,
                 note=info.note,
+                headlines=info.headlines,
             )
         )
     return Responses(described, tables)

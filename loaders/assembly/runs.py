@@ -56,7 +56,7 @@ def _follow_model_column(runs: Sequence[NamedRun]) -> None:
 
 
 def _tell_apart(runs: Sequence[NamedRun]) -> None:
-    """Runs of one name get their tag, or as much of their path as it takes."""
+    """Runs of one name get their setting or tag, or as much of their path as it takes."""
     clashes: dict[tuple[str, str], list[NamedRun]] = defaultdict(list)
     for run in runs:
         clashes[run.info.model, run.info.condition].append(run)
@@ -66,6 +66,7 @@ def _tell_apart(runs: Sequence[NamedRun]) -> None:
         top = len(Path(os.path.commonpath([run.source.parent for run in clashing])).parts)
         folders = [run.source.parent.parts[top:] or (run.source.parent.name,) for run in clashing]
         attempts = [
+            [f"{model} ({run.info.setting})" if run.info.setting else model for run in clashing],
             [f"{model} ({run.info.tag})" if run.info.tag else model for run in clashing],
             [f"{folder[-1]}/{model}" for folder in folders],
             [f"{folder[0]}/{model}" for folder in folders],

@@ -1,12 +1,10 @@
 """All the rows of one benchmark, one above the other, with their items numbered."""
 
-from collections import defaultdict
-
 import numpy as np
 import pyarrow as pa
 
 from ..arrow import Cells, Indexes, first_rows, pc, present, take
-from ..values import as_text
+from ..rows import concatenated
 from .benchmarks import Group, Piece
 
 
@@ -15,7 +13,7 @@ class Stack:
 
     def __init__(self, group: Group) -> None:
         self.pieces: list[Piece] = [*group.tables, *group.pieces]
-        whole = pa.concat_tables(_same_types([piece.narrow for piece in self.pieces]), promote_options="default")
+        whole = concatenated([piece.narrow for piece in self.pieces])
         sizes = [piece.narrow.num_rows for piece in self.pieces]
         is_response = present(whole["run"])
         self.ids: pa.Array = pc.unique(whole["item"].filter(is_response))
@@ -51,18 +49,3 @@ class Stack:
                 values = pc.coalesce(values, take(cells, first_rows(items, present(cells), self.size)))
                 blank = ~present(values)
         return values
-
-
-def _same_types(tables: list[pa.Table]) -> list[pa.Table]:
-    """A column that is numbers in one file and text in another is text."""
-    kinds: dict[str, set[pa.DataType]] = defaultdict(set)
-    for table in tables:
-        for field in table.schema:
-            kinds[field.name].add(field.type)
-    mixed = {name for name, each in kinds.items() if len(each) > 1}
-    if not mixed:
-        return tables
-    return [
-        pa.table({name: as_text(table[name]) if name in mixed else table[name] for name in table.column_names})
-        for table in tables
-    ]

@@ -14,17 +14,19 @@ from ..finding import Listing
 from ..parts import Part
 from ..rows import FIXED, family
 from .benchmarks import group_by_benchmark
+from .copies import without_copies
 from .facets import find_facets
 from .pictures import locate, pictures_table, wanted_pictures
 from .reports import Reports
 from .responses import clusters_of, collect_responses
 from .runs import name_runs
+from .short_names import short_names
 from .stack import Stack
 
 
 def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
     reports = Reports(parts, listing)
-    groups = group_by_benchmark(parts, listing, reports)
+    groups = group_by_benchmark(without_copies(parts, reports), listing, reports)
     with_replies = dict.fromkeys(piece.part for group in groups for piece in group.pieces)
     part_numbers = {part: number for number, part in enumerate(with_replies)}
     stacks = [Stack(group) for group in groups]
@@ -59,7 +61,8 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
     shown = len({each.path for pictures in wanted for each in pictures} - {None})
     missing = sum(len({each.item for each in pictures}) for pictures in wanted) - sum(b.pictured for b in benchmarks)
     files = tuple(str(part.file) for part in with_replies)
-    catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), reports.files(shown, missing), files)
+    outcomes = reports.files(shown, missing, len({name for part in parts for name in part.about.embedded}))
+    catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), outcomes, files, short_names(runs))
     return catalog, {name: pa.concat_tables(pieces) for name, pieces in tables.items() if pieces}
 
 

@@ -1,0 +1,91 @@
+"""An .eval file: a zip of JSON documents, in deflate or Zstandard, which zipfile cannot unpack before Python 3.14."""
+
+import re
+import struct
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from ...source import BadFile
+from .log import Log, Sample, converted, decoded
+
+LARGEST_MEMBER = 1 << 30
+MOST_EXPANSION = 500  # times the file's own size, once past _ALWAYS_ALLOWED
+_ALWAYS_ALLOWED = 1 << 28
+_ZSTANDARD = 93
+_CHUNK = re.compile(r"(samples/.*_epoch_\d+)/(sample|metadata|attachments/\d+)\.json", re.S)
+_WHOLE = re.compile(r"samples/.*_epoch_\d+\.json", re.S)
+
+
+class Archive:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file, self._zstandard = path, file, pa.Codec("zstd")
+        self.damaged: list[str] = []
+        try:
+            # Of members with one name, the last stands.
+            self._members = {each.filename: each for each in zipfile.ZipFile(file).infolist()}
+        except zipfile.BadZipFile as error:
+            raise BadFile(path, "Not a whole zip archive; it may still be being written or copied.") from error
+        sizes = [each.file_size for each in self._members.values()]
+        if max(sizes, default=0) > LARGEST_MEMBER:
+            raise BadFile(path, f"A member would unpack to {max(sizes):,} bytes; the limit is 1 GiB.")
+        if sum(sizes) > max(_ALWAYS_ALLOWED, MOST_EXPANSION * path.stat().st_size):
+            raise BadFile(
+                path, f"It would unpack to {sum(sizes):,} bytes; the limit is {MOST_EXPANSION} times its size."
+            )
+
+    def header(self) -> Log:
+        """A log that is still running has only its journal."""
+        name = next((name for name in ("header.json", "_journal/start.json") if name in self._members), None)
+        if name is None:
+            raise BadFile(self._path, "Not an Inspect log: it has neither header.json nor _journal/start.json.")
+        try:
+            return decoded(self._read(name), Log)
+        except ValueError as error:
+            raise BadFile(self._path, f"Its {name} cannot be read: {error}.") from error
+
+    def samples(self) -> Iterator[Sample]:
+        chunked: dict[str, dict[str, str]] = defaultdict(dict)
+        for name in self._members:
+            if match := not _WHOLE.fullmatch(name) and _CHUNK.fullmatch(name):
+                chunked[match[1]][match[2]] = name
+        for name in [*filter(_WHOLE.fullmatch, self._members), *chunked]:
+            try:
+                yield self._joined(chunked[name]) if name in chunked else decoded(self._read(name), Sample)
+            except (ValueError, KeyError) as error:
+                self.damaged.append(f"{name} ({error})")
+
+    def _joined(self, chunks: dict[str, str]) -> Sample:
+        """A very large sample is a folder, whose attachments are numbered."""
+        content: dict[str, Any] = {key: decoded(self._read(name), object) for key, name in chunks.items()}
+        attachments = {
+            str(number): text
+            for key in content
+            if key.startswith("attachments/")
+            for number, text in enumerate(content[key], int(key.rpartition("/")[2]))
+        }
+        return converted(content["sample"] | {"metadata": content.get("metadata"), "attachments": attachments}, Sample)
+
+    def _read(self, name: str) -> bytes:
+        """Never unpacks more than the size that the directory declares."""
+        member = self._members[name]
+        self._file.seek(member.header_offset + 26)
+        try:
+            self._file.seek(sum(struct.unpack("<HH", self._file.read(4))), 1)  # past the name and the extra field
+            data = self._file.read(min(member.compress_size, LARGEST_MEMBER))
+            if member.compress_type == _ZSTANDARD:
+                data = self._zstandard.decompress(data, member.file_size, asbytes=True)
+            elif member.compress_type == zipfile.ZIP_DEFLATED:
+                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, member.file_size + 1)
+            elif member.compress_type != zipfile.ZIP_STORED:
+                raise ValueError(f"zip method {member.compress_type} is neither deflate nor Zstandard")
+        except (OSError, zlib.error, struct.error) as error:
+            raise ValueError("damaged") from error
+        if len(data) != member.file_size or zlib.crc32(data) != member.CRC:
+            raise ValueError("damaged")
+        return data

@@ -1,0 +1,104 @@
+"""The verdicts of a VLMEvalKit table, and the figures that VLMEvalKit derives from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ....data.catalog import Headline
+from ...harness import rules
+from ...harness.columns import Numbers, texts
+from ...harness.headlines import MEAN, by_group, fraction, mean, mme_points, stated_only, yes_no_figures
+from ...values import as_number, as_score
+from .sheets import Sheet
+
+FAILED_CALL = "Failed to obtain answer via API"
+GUESSED = "randomly generate"
+
+Stated = dict[tuple[str, str], float]  # by the names of row and column
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    sheet: Sheet
+    scores: Numbers
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def verdicts_of(sheet: Sheet) -> Verdicts | None:
+    for name in ("hit", "score"):
+        if sheet.has("index", name):
+            scores, problem = as_score(texts(sheet.cells(name)))
+            return Verdicts(sheet, np.asarray(scores, dtype=float), problems=[problem] if problem else [])
+    if sheet.has("index", "res", "answer_option", "answer_type"):
+        scores = np.array([rules.mathvista_right(record) for record in sheet.records], dtype=float)
+        return Verdicts(sheet, scores, [rules.MATHVISTA_NOTE])
+    if sheet.has("index", "extracted", "answer"):
+        same = [str(each["extracted"]).lower() == str(each["answer"]).lower() for each in sheet.records]
+        note = "The file holds no verdicts, so an extracted answer is right if it equals the reference."
+        return Verdicts(sheet, np.array(same, dtype=float), [note])
+    return None
+
+
+def stated_in(sheet: Sheet) -> Stated:
+    """A summary is wide (a row for each split) or long (a row for each category). Its first text names a row."""
+    if not sheet.records:
+        return {}
+    figures = {name: as_number(texts(sheet.cells(name))).to_pylist() for name in sheet.records[0]}
+    naming = next((name for name, cells in figures.items() if all(each is None for each in cells)), "")
+    rows = [name or "" for name in sheet.cells(naming)]
+    return {
+        (row, name): value
+        for name, cells in figures.items()
+        for row, value in zip(rows, cells, strict=True)
+        if value is not None
+    }
+
+
+def headlines_of(dataset: str, verdicts: Verdicts | None, stated: Stated, circular: bool) -> Iterator[Headline]:
+    splits = {row: value for (row, name), value in stated.items() if name == "Overall"}
+    overall = stated.get(("Overall", "acc"), splits.get("Overall", next(iter(splits.values()), None)))
+    if verdicts is None:
+        yield stated_only("Overall", overall)
+        return
+    sheet, scores = verdicts.sheet, verdicts.scores
+    if dataset == "MME" and sheet.has("category", "image_path"):
+        parts = {"perception": stated.get(("", "perception")), "cognition": stated.get(("", "reasoning"))}
+        yield from mme_points(list(map(str, sheet.cells("category"))), sheet.cells("image_path"), scores, parts)
+    elif "POPE" in dataset and sheet.has("extracted"):
+        yield from _pope(sheet, scores, stated)
+    elif "Hallusion" in dataset and all(str(index).count("_") >= 5 for index in sheet.cells("index")):
+        yield from _hallusion(sheet, scores, stated)
+    else:
+        name = "circular accuracy" if circular else "accuracy"
+        definition = "The share of questions that are right in every rotation of their options." if circular else MEAN
+        groups = by_group(sheet.cells("split"), scores)
+        if len(groups) > 1 and (len(splits) > 1 or not stated):  # VLMEvalKit never pools splits
+            for split, own in sorted(groups.items(), key=lambda pair: -len(pair[1])):
+                yield fraction(f"{name}, {split}", mean(np.array(own)), splits.get(split), definition)
+        else:
+            yield fraction(name, mean(scores), overall, definition)
+        yield stated_only("Avg ACC", stated.get(("", "Avg ACC")))
+
+
+def _pope(sheet: Sheet, scores: Numbers, stated: Stated) -> Iterator[Headline]:
+    """A question counts once for each split that it is in."""
+    times = [str(category).count(",") + 1 for category in sheet.cells("category")]
+    references, answers = (np.repeat(np.array(sheet.cells(name), object), times) for name in ("answer", "extracted"))
+    columns = {"F1": "Overall", "precision": "precision", "recall": "recall"}
+    yield from yes_no_figures(
+        references, answers, {name: stated.get(("Overall", key)) for name, key in columns.items()}
+    )
+    definition = "The mean score, where a question counts once for each split that it is in."
+    yield fraction("accuracy", mean(np.repeat(scores, times)), stated.get(("Overall", "acc")), definition)
+
+
+def _hallusion(sheet: Sheet, scores: Numbers, stated: Stated) -> Iterator[Headline]:
+    """An index ends in the numbers of its set, figure and question."""
+    yield fraction("aAcc", mean(scores), stated.get(("Overall", "aAcc")))
+    steps = [(record.get("l2-category"), str(record["index"]).split("_")) for record in sheet.records]
+    for name, place, unit in (("fAcc", 4, "figures"), ("qAcc", 5, "questions")):
+        groups = by_group([(category, each[3], each[place]) for category, each in steps], scores)
+        share = mean(np.array([min(own) for own in groups.values()]))
+        yield fraction(name, share, stated.get(("Overall", name)), f"The share of {unit} that are right every time.")
