@@ -128,8 +128,11 @@ def _sample(rows: pa.Table) -> Sample:
     names = ("question", "reference", column("facet", "category"))
     if not rows.num_rows:
         return {}
-    lowest = pc.select_k_unstable(pc.unique(rows["item"]), _SAMPLED, [("", "ascending")])
-    places = pc.index_in(pc.unique(rows["item"]).take(lowest), rows["item"].combine_chunks()).to_pylist()
+    # Lowest as numbers are: as text, the lowest of 1 to 9,000 and of 1 to 90 have next to none in common.
+    distinct = pc.unique(rows["item"])
+    keys = pa.table({"length": pc.binary_length(distinct), "id": distinct})
+    lowest = pc.select_k_unstable(keys, _SAMPLED, [("length", "ascending"), ("id", "ascending")])
+    places = pc.index_in(distinct.take(lowest), rows["item"].combine_chunks()).to_pylist()
     texts = [
         [as_text(rows[name].slice(place, 1))[0].as_py() if name in rows.column_names else None for name in names]
         for place in places

@@ -43,6 +43,7 @@ class RunInfo(Struct, frozen=True, cache_hash=True):
     pooled: bool = False  # sources that give the same names are pieces of one run
     tag: str | None = None  # tells it from a run of the same name; by default its folder does
     note: str = ""
+    harness: str | None = None  # that wrote the files
     setting: str | None = None  # how it was set up; where that tells it from a run of the same name, before the tag
     identity: str | None = None  # sources that give the same one are copies, of which the fullest is used
     headlines: tuple[Headline, ...] = ()

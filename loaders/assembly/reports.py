@@ -14,6 +14,7 @@ class Reports:
     def __init__(self, parts: Sequence[Part], listing: Listing) -> None:
         self._listing = listing
         self._by_path = {Path(each.path): each for part in parts for each in part.about.reports}
+        self._unused: dict[Path, str] = {}
 
     def warn(self, part: Part, message: str) -> None:
         before = self._by_path[part.source]
@@ -22,16 +23,23 @@ class Reports:
             self._by_path[part.source] = Report(before.path, status, before.rows, f"{message} {before.message}".strip())
 
     def skip(self, part: Part, message: str) -> None:
-        before = self._by_path[part.source]
-        self._by_path[part.source] = Report(before.path, "skipped", before.rows, f"{before.message} {message}")
+        self._unused[part.source] = message
+
+    def use(self, part: Part) -> None:
+        """What one benchmark passed over, another has a use for."""
+        self._unused.pop(part.source, None)
 
     def files(self, shown: int, missing: int, embedded: int) -> tuple[FileReport, ...]:
         """Every file; then the pictures, summed up."""
         unread = Report("", "skipped", message="Not a format that evalsight reads.")
+        outcomes = dict(self._by_path)
+        for path, why in self._unused.items():
+            before = outcomes[path]
+            outcomes[path] = Report(before.path, "skipped", before.rows, f"{before.message} {why}".strip())
         files = [
             FileReport(found.name, each.status, each.rows, each.message)
             for path, found in self._listing.files.items()
-            for each in [self._by_path.get(path, unread)]
+            for each in [outcomes.get(path, unread)]
         ]
         files += [FileReport(name, "failed", None, cause) for name, cause in self._listing.unreadable.items()]
         found, outside = len(self._listing.pictures) + embedded, self._listing.outside

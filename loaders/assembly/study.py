@@ -13,7 +13,6 @@ from ..cache import Tables
 from ..finding import Listing
 from ..parts import Part
 from ..rows import FIXED, family
-from .benchmarks import group_by_benchmark
 from .copies import without_copies
 from .facets import find_facets
 from .pictures import locate, pictures_table, wanted_pictures
@@ -22,11 +21,12 @@ from .responses import clusters_of, collect_responses
 from .runs import name_runs
 from .short_names import short_names
 from .stack import Stack
+from .tasks import group_by_task
 
 
 def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
     reports = Reports(parts, listing)
-    groups = group_by_benchmark(without_copies(parts, reports), listing, reports)
+    groups = group_by_task(without_copies(parts, reports), listing, reports)
     with_replies = dict.fromkeys(piece.part for group in groups for piece in group.pieces)
     part_numbers = {part: number for number, part in enumerate(with_replies)}
     stacks = [Stack(group) for group in groups]

@@ -68,6 +68,7 @@ def read(source: Source) -> Parsed:
     run = RunInfo(
         model=log.eval.model,
         benchmark=log.eval.task,
+        harness="Inspect",
         setting=_setting(log),
         tag=log.eval.created[:19].replace("T", " ") or None,
         identity=json.dumps([log.eval.task_id, log.eval.model, sorted(values)]) if log.eval.task_id else None,

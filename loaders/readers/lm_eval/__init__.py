@@ -90,7 +90,7 @@ def _report(task: Task, scored: Scored, summary: Summary) -> Report:
     message, mismatches = checked(scored.headlines, "its summary")
     if (expected := summary.size(task.name)) not in (None, task.size):
         problems.append(
-            f"it holds {count(task.size, 'item')} where its summary counts {expected:,}, so their figures cannot be compared"
+            f"it holds {count(task.size, 'item')} where its summary counts {expected:,}, so it is not checked"
         )
         message = ""
     else:
@@ -117,6 +117,7 @@ def _run(tasks: Sequence[Task], scored: Sequence[Scored], summary: Summary) -> R
     return RunInfo(
         model=summary.model or model_in(first.arguments) or folder,
         benchmark=benchmark,
+        harness="lm-eval" if "T" in (name_of(first.path).stamp or "") else "lmms-eval",
         setting=None if shots is None else f"{shots}-shot",
         tag=name_of(first.path).time or (first.path.parent.name if first.arguments else None),
         note=" ".join(dict.fromkeys(notes)),

@@ -97,6 +97,7 @@ def read(source: Source) -> Parsed:
     run = RunInfo(
         model=name.model,
         benchmark=name.dataset or None,
+        harness="VLMEvalKit",
         tag=name.date,
         identity=digest(
             [name.model, name.dataset, main.cells("prediction"), [each.scores.tolist() for each in judged]]
