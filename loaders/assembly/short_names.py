@@ -23,8 +23,8 @@ def short_names(runs: Sequence[Run]) -> dict[str, str]:
     for benchmark in {run.benchmark for run in runs}:
         models = {run.model for run in runs if run.benchmark == benchmark and not run.human}
         for filler in _AROUND:
-            if len(models) > 1 and all(filler.search(model) for model in models):
-                choices |= {model: [filler.sub("", choices[model][0]), *choices[model]] for model in models}
+            if len(sharing := [model for model in models if filler.search(model)]) > 1:
+                choices |= {model: [filler.sub("", choices[model][0]), *choices[model]] for model in sharing}
     return _distinct(choices) | _distinct({run.benchmark: _choices(run.benchmark) for run in runs})
 
 

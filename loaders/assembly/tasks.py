@@ -108,8 +108,10 @@ def _comparison() -> Comparison:
         pairs = [(x, y) for x, y in zip(*(_own_words(each.to_pylist()) for each in texts), strict=True) if x and y]
         if not pairs:
             return None
-        share = sum(len(x & y) > 0.6 * min(len(x), len(y)) for x, y in pairs) / len(pairs)
-        return True if share >= 0.9 else False if share < 0.5 else None
+        overlaps = np.array([len(x & y) / min(len(x), len(y)) for x, y in pairs])
+        share = np.mean(overlaps > 0.6)
+        proven = share >= 0.9 and (len(pairs) >= _FEWEST_FOR_PROOF or overlaps.min() == 1)
+        return True if proven else False if share < 0.5 else None
 
     return same
 
