@@ -1,13 +1,18 @@
 """Which items Browse lists, and in what order."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 
+from ..data.catalog import Run
 from ..data.options import option
+from .counting import Unit, reply_lengths
 from .grouping import MISSING, Grouping
+from .lengths import BANDS, difficulty_bands, measured_runs
+from .people import selected_people
 from .scope import Scope
 
 PASS_MARK = 0.5  # a run is right on an item if its mean score there is at least this
@@ -24,6 +29,12 @@ class ItemFilter:
     wrong: tuple[str, ...] = option((), "these runs are wrong")
     only: Literal["all", "disagree", "judges", "unscored"] = option("all", "runs disagree, judges do, or unscored")
     solved: tuple[int, ...] = option((), "the least and most percent of runs that are right")
+    people: tuple[float, ...] = option((), "the least and most percent of people who are right")
+    among: str = option("", "the people that `people` speaks of; by default those of the selection")
+    length: tuple[int, ...] = option((), "a scored reply (of a run in `run`) is from this long to that long")
+    length_unit: Unit = option("words", "the unit of `length`")
+    length_of: Literal["any", "right", "wrong"] = option("any", "the reply that `length` speaks of")
+    band: Literal["any", "hard", "middling", "easy"] = option("any", "its difficulty for the peers of a run in `run`")
     search: str = option("", "this text is in the id, question, reference or a reply")
     id: tuple[str, ...] = option((), "one of these ids")
     sort: Literal["pictures", "hardest", "easiest"] = option("pictures", "what comes first")
@@ -50,7 +61,10 @@ _SEARCH = """item IN (
 
 
 def find_items(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
-    """item, id, and of how many runs that have a score there (`scored`) how many are right (`passed`)."""
+    """item, id, and of how many runs that have a score there (`scored`) how many are right (`passed`).
+
+    People are no run in this count, unless they are all there is.
+    """
     return scope.study.memo.get(("items", scope.selection, wanted), lambda: _find(scope, wanted))
 
 
@@ -74,6 +88,9 @@ def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
     if len(wanted.solved) == 2:
         values["least"], values["most"] = wanted.solved
         tests.append("scored > 0 AND 100 * passed BETWEEN $least * scored AND $most * scored")
+    for test, own in (*_by_people(scope, wanted), *_by_length(scope, wanted), *_by_band(scope, wanted)):
+        tests.append(test)
+        values |= own
     if wanted.id:
         values["ids"] = list(wanted.id)
         tests.append("id IN (SELECT unnest($ids))")
@@ -82,8 +99,9 @@ def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
         tests.append(_SEARCH)
     repeated = any(run.clustered for run in scope.runs)
     marks = "SELECT item, run, avg(score) AS score FROM picked GROUP BY ALL" if repeated else "FROM picked"
+    models = [run for run in scope.runs if not run.human] or scope.runs
     # A probe asks another question, so it says nothing of how hard the item is.
-    values["counted"] = [run.run for run in scope.runs if run.role != "probe"] or [run.run for run in scope.runs]
+    values["counted"] = [run.run for run in models if run.role != "probe"] or [run.run for run in models]
     return scope.sql(
         f"""
         WITH solved AS (
@@ -100,6 +118,41 @@ def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
         """,
         **values,
     )
+
+
+Tests = Iterator[tuple[str, dict[str, Any]]]  # conditions in SQL, with their parameters
+
+
+def _keyed(scope: Scope, keys: Sequence[str]) -> list[Run]:
+    return [run for run in scope.study.runs if run.benchmark in scope.benchmarks and run.key in keys]
+
+
+def _by_people(scope: Scope, wanted: ItemFilter) -> Tests:
+    if len(wanted.people) == 2:
+        people = _keyed(scope, [wanted.among]) or selected_people(scope)
+        test = """item IN (
+            SELECT item
+            FROM (SELECT item, avg(score) AS score FROM outcomes WHERE run = $people GROUP BY item, rater)
+            GROUP BY item
+            HAVING 100 * avg(score) BETWEEN $people_least - 1e-5 AND $people_most + 1e-5)"""
+        least, most = wanted.people
+        yield test, {"people": people[0].run if people else -1, "people_least": least, "people_most": most}
+
+
+def _by_length(scope: Scope, wanted: ItemFilter) -> Tests:
+    if len(wanted.length) == 2:
+        verdict = {"any": "score IS NOT NULL", "right": "score >= $mark", "wrong": "score < $mark"}[wanted.length_of]
+        test = f"""item IN (
+            SELECT item FROM outcomes JOIN {reply_lengths(scope.study, wanted.length_unit).name} USING (response)
+            WHERE list_contains($measured::INTEGER[], run) AND length BETWEEN $shortest AND $longest AND {verdict})"""
+        runs = [run.run for run in _keyed(scope, wanted.run) or measured_runs(scope)]
+        yield test, {"measured": runs, "shortest": wanted.length[0], "longest": wanted.length[1]}
+
+
+def _by_band(scope: Scope, wanted: ItemFilter) -> Tests:
+    if wanted.band != "any":
+        bands, values = difficulty_bands(scope.study, _keyed(scope, wanted.run) or measured_runs(scope))
+        yield f"item IN (SELECT item FROM {bands} WHERE band = $band)", values | {"band": BANDS.index(wanted.band)}
 
 
 def _codes(grouping: Grouping, labels: tuple[str, ...]) -> list[int]:

@@ -1,11 +1,13 @@
 """Browse's own filters."""
 
 import dataclasses
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
 from ...data.wording import listing
 from ...queries.browsing import ItemFilter
+from ...queries.counting import UNIT_NAMES
 from . import state
 from .grouping import grouped
 from .text import plain
@@ -42,24 +44,9 @@ def filter_controls(view: View, wanted: ItemFilter) -> None:
         state.choose("Show", "only", only, resets=_PLACE, width=170)
         with st.popover("More", icon=":material/tune:"):
             state.choose("Order", "sort", _SORT, resets=_PLACE)
-
-            def store(span: tuple[int, ...]) -> None:
-                state.put(**dict.fromkeys(_PLACE), solved=None if span == (0, 100) else span)
-
-            span = (
-                tuple(sorted(min(max(end, 0), 100) for end in wanted.solved)) if len(wanted.solved) == 2 else (0, 100)
-            )
-            state.bound(
-                st.slider,
-                "Difficulty: share of runs that are right",
-                "solved",
-                span,
-                store,
-                min_value=0,
-                max_value=100,
-                step=5,
-                format="%d%%",
-            )
+            _share_slider("Difficulty: share of runs that are right", "solved", wanted.solved)
+            if any(run.human for run in view.all_runs):
+                _share_slider("Share of people who are right", "people", wanted.people)
             state.choose_many(
                 "Pinned runs",
                 "pin",
@@ -69,18 +56,34 @@ def filter_controls(view: View, wanted: ItemFilter) -> None:
             )
 
 
+def _share_slider(label: str, name: str, given: Sequence[float]) -> None:
+    def store(span: tuple[int, ...]) -> None:
+        state.put(**dict.fromkeys(_PLACE), **{name: None if span == (0, 100) else span})
+
+    span = tuple(sorted(round(min(max(0, end), 100)) for end in given)) if len(given) == 2 else (0, 100)
+    state.bound(st.slider, label, name, span, store, min_value=0, max_value=100, step=5, format="%d%%")
+
+
+def _range(ends: Iterable[str]) -> str:
+    return " to ".join(dict.fromkeys(ends))
+
+
 def filter_chips(view: View, wanted: ItemFilter) -> None:
     """The filters that have no control in sight, each as a button that removes it."""
     name, runs = view.study.display.name, view.run_choices(view.all_runs)
+    reply = "a reply" if wanted.length_of == "any" else f"a {wanted.length_of} reply"
     chips = {
         "panel": f"{view.selection.within}: {listing(map(name, wanted.panel))}",
         "group": f"{view.selection.by}: {listing(map(name, wanted.group))}",
         "run": f"answered by {listing(runs[key] for key in wanted.run)}",
-        "solved": " to ".join(f"{end}%" for end in wanted.solved) + " of runs right",
+        "solved": _range(f"{end}%" for end in wanted.solved) + " of runs right",
+        "people": _range(f"{end:.0f}%" for end in wanted.people) + " of people right",
+        "length": f"{reply} of {_range(f'{end:,}' for end in wanted.length)} {UNIT_NAMES[wanted.length_unit]}",
+        "band": f"{wanted.band} items",
         "id": f"{len(wanted.id):,} chosen items",
     }
     for key, text in chips.items():
-        if getattr(wanted, key):
+        if getattr(wanted, key) != getattr(ItemFilter(), key):
             cleared = dict.fromkeys((key, *_PLACE))
             st.button(
                 plain(text),

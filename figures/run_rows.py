@@ -1,0 +1,31 @@
+"""A Result's rows by run, for the charts about people and about length."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ..data.result import Result, Table
+from ..data.wording import p_clause
+from ..queries.counting import UNIT_NAMES
+from ..stats.intervals import ALPHA
+from .labels import in_display_order, panels, plotted
+from .look import Look
+
+
+def run_rows(result: Result, look: Look, table: Table | None = None, keys: Sequence[str] = ()) -> pd.DataFrame:
+    """In display order. `panel` names the benchmark and those `keys` that vary; `heading` adds the run to it."""
+    rows = in_display_order(plotted(result, look, table), look)
+    rows = rows.assign(panel=panels(rows, look, ("benchmark", *keys)))
+    return rows.assign(
+        heading=[" · ".join(filter(None, pair)) for pair in zip(rows["panel"], rows["run"], strict=True)]
+    )
+
+
+def tested(rows: pd.DataFrame, value: str) -> pd.DataFrame:
+    """For a forest plot: a row for each run, hollow unless its adjusted p is significant."""
+    texts = [p_clause(p, "adj. p") + " *" * (p < ALPHA) if p == p else "undefined" for p in rows["p_adjusted"]]
+    return rows.assign(label=rows["run"], value=rows[value], text=texts, hollow=~(rows["p_adjusted"] < ALPHA))
+
+
+def unit_of(result: Result) -> str:
+    return UNIT_NAMES[result.table["unit"].iloc[0]]

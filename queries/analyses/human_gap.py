@@ -1,0 +1,105 @@
+"""Is the gap between categories larger for a model than for people?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.options import NoOptions
+from ...data.result import P_COLUMNS, Column, Result, interval
+from ...data.wording import count, hundredths, p_clause
+from ...stats.intervals import ALPHA
+from ...stats.observers import gap_difference
+from ..analysis import analysis
+from ..group_tests import corrected, correction_method, grouping_notes
+from ..grouping import MISSING
+from ..people import PEOPLE_AND_FACETS, Pair, Pairs, ungrouped
+from ..scope import Scope
+from ..sentences import subject
+
+REST = "the rest"
+_FIELDS = ["run", "panel", "group_a", "group_b", "n", "model_gap", "people_gap", "difference", "low", "high", "p"]
+_COLUMNS = (
+    Column("group_a", "A", "name"),
+    Column("group_b", "B", "name"),
+    Column("n", "Items", "count"),
+    Column("model_gap", "Model, A − B", "points"),
+    Column("people_gap", "People, A − B", "points"),
+    Column("difference", "Model − people", "points"),
+    interval("points"),
+    *P_COLUMNS,
+)
+_METHOD = (
+    "An interaction test on the items that both answered, each item weighing the same: the model's gap between A and "
+    "B, minus people's. With more than two groups, each is set against the rest. The t interval and test are "
+    "clustered by picture and by rater, and undefined where a group has a single picture. Gaps are in points, so an "
+    "observer near 0% or 100% has little room for one. "
+)
+
+
+@analysis("Category gaps: models against people", NoOptions, PEOPLE_AND_FACETS, grouped=True)
+def human_gap(scope: Scope, _: NoOptions) -> Result:
+    assert scope.by is not None
+    pairs = Pairs(ungrouped(scope)[0].of_runs(scope.runs))
+    groups = scope.sql(f"SELECT item, panel, grp FROM item_groups WHERE grp != {MISSING} ORDER BY ALL")
+    rows = [row for pair in pairs for row in _gaps(scope, pair, groups)]
+    table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table),
+        _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction),
+        pairs.counts(),
+        (*pairs.notes(), *grouping_notes(scope)),
+    )
+
+
+def _gaps(scope: Scope, pair: Pair, groups: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    assert scope.by is not None
+    answers = pair.answers
+    lead, weight = pair.score[answers.item] - answers.score, 1 / answers.sizes[answers.item]
+    for panel, members in groups.loc[np.isin(groups["item"].to_numpy(), answers.items)].groupby("panel"):
+        item, grp = members["item"].to_numpy(), members["grp"].to_numpy()
+        codes, inside = np.unique(grp).tolist(), np.isin(answers.items, item)
+        two, kept = len(codes) == 2 and not scope.by.multiple, inside[answers.item]
+        for code in codes[:1] if two else codes:
+            a = np.isin(answers.items, item[grp == code])
+            if not (b := inside & ~a).any():
+                continue
+            found = gap_difference(
+                lead[kept], weight[kept], a[answers.item][kept], answers.picture[kept], answers.rater[kept]
+            )
+            gaps = (each[a].mean() - each[b].mean() for each in (pair.score, answers.accuracy))
+            labels = scope.by.label(code), scope.by.label(codes[1]) if two else REST
+            values = (
+                pair.run.run,
+                panel,
+                *labels,
+                int(inside.sum()),
+                *gaps,
+                found.value,
+                found.low,
+                found.high,
+                found.p,
+            )
+            yield dict(zip(_FIELDS, values, strict=True))
+
+
+def _finding(scope: Scope, table: pd.DataFrame) -> str:
+    tested = table.dropna(subset="p")
+    if tested.empty:
+        return f"Nothing can be tested: that needs two values of {scope.selection.by} that people and a model answered."
+    found = tested[tested["p_adjusted"] < ALPHA]
+    row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
+    a, b = (scope.study.display.name(row[key]) for key in ("group_a", "group_b"))
+    model, people, difference, low, high = (
+        hundredths(row[key], signed=True) for key in ("model_gap", "people_gap", "difference", "low", "high")
+    )
+    gap = (
+        f"{a} minus {b} is {model} points for {subject(scope, row)} and {people} for people (difference {difference}, "
+        f"95% interval {low} to {high}; {p_clause(row['p_adjusted'], 'adjusted p')})"
+    )
+    if found.empty:
+        return f"No model's gap differs significantly from people's, which does not show them equal. The widest: {gap}."
+    return f"A model's gap differs from people's in {len(found):,} of {count(len(tested), 'test')}. The widest: {gap}."

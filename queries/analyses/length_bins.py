@@ -1,0 +1,43 @@
+"""Accuracy against reply length."""
+
+import pandas as pd
+
+from ...data.result import Result
+from ...data.wording import percent
+from ..analysis import analysis
+from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves
+from ..lengths import NO_LENGTHS, REPLIES, Lengths
+from ..people import ungrouped
+from ..scope import Scope
+from ..sentences import first_setting, subject
+from ..tallies import interval_method
+
+_FEWEST = 5  # replies in a bin that a finding may quote
+
+
+@analysis("Accuracy by reply length", CurveOptions, REPLIES)
+def length_bins(scope: Scope, options: CurveOptions) -> Result:
+    scope, notes = ungrouped(scope)
+    lengths = Lengths(scope, options)
+    table = lengths.named(length_curves(lengths, options))
+    method = f"{bin_method(options)} {interval_method(table)} The curves describe: hard items draw long replies."
+    return lengths.result(table, curve_columns(lengths), _finding(lengths, table), method, notes)
+
+
+def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
+    if table.empty:
+        return NO_LENGTHS
+    rows = first_setting(table.loc[table["n"] >= _FEWEST], "accuracy")
+    ends = [(own.iloc[0], own.iloc[-1]) for _, own in rows.groupby("model", sort=False) if len(own) > 1]
+    if not ends:
+        return f"Replies are too few, or vary too little in {lengths.name}, to fill two bins."
+    short, long = max(ends, key=lambda pair: abs(pair[0]["accuracy"] - pair[1]["accuracy"]))
+    return (
+        f"{subject(lengths.scope, short)} is right on {percent(short['accuracy'])} of its replies of {_span(short)} "
+        f"{lengths.name} and on {percent(long['accuracy'])} of those of {_span(long)}"
+        f"{', the widest difference of any run' * (len(ends) > 1)}."
+    )
+
+
+def _span(row: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{row[key]:,}" for key in ("shortest", "longest")))

@@ -1,0 +1,62 @@
+"""Accuracy in bins of reply length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.errors import EvalsightError
+from ..data.options import option
+from ..data.result import Column
+from ..stats.binning import tied_bins
+from .lengths import LengthOptions, Lengths
+from .tallies import ACCURACY_COLUMNS, tallies
+
+_MOST_BINS = 500
+
+
+@dataclass(frozen=True)
+class CurveOptions(LengthOptions):
+    bins: int = option(6, "bins of about equal size in each run; ties can leave fewer", "N")
+    width: int | None = option(None, "bins of this width instead", "N")
+
+
+def curve_columns(lengths: Lengths) -> tuple[Column, ...]:
+    span = Column("shortest", f"Length ({lengths.name})", "count", "longest")
+    return (span, Column("length", "Median length", "count"), *ACCURACY_COLUMNS[:-1])
+
+
+def bin_method(options: CurveOptions) -> str:
+    if options.width:
+        return f"Replies are put in bins {options.width:,} wide."
+    return "Each run's replies are cut into bins of about equal size; replies of the same length stay together."
+
+
+def length_curves(
+    lengths: Lengths, options: CurveOptions, rows: str | None = None, keys: Sequence[str] = (), **values: Any
+) -> pd.DataFrame:
+    """The tallies of each run, further key and bin, with the bin's shortest, longest and median length."""
+    values |= lengths.values | {"binned": _bins(lengths.counts, options)}
+    rows, keys = f"(FROM {rows or lengths.rows} JOIN binned USING (run, length))", ("run", *keys, "bin")
+    query = f"""
+        SELECT {", ".join(keys)}, min(length) AS shortest, max(length) AS longest,
+               quantile_disc(length, 0.5) AS length
+        FROM {rows}
+        GROUP BY ALL"""
+    return tallies(lengths.scope, keys, rows, **values).merge(lengths.scope.sql(query, **values)).drop(columns="bin")
+
+
+def _bins(counts: pd.DataFrame, options: CurveOptions) -> pd.DataFrame:
+    if not 2 <= options.bins <= _MOST_BINS:
+        raise EvalsightError(f"--bins must be from 2 to {_MOST_BINS}.")
+    if options.width is not None and options.width < 1:
+        raise EvalsightError("--width must be at least 1.")
+    if options.width:
+        bins = counts["length"] // options.width
+        if (most := bins.groupby(counts["run"]).nunique().max()) > _MOST_BINS:
+            raise EvalsightError(f"--width {options.width} makes {most:,} bins, and the limit is {_MOST_BINS}.")
+    else:
+        bins = counts.groupby("run")["n"].transform(lambda sizes: tied_bins(sizes, options.bins))
+    return counts.loc[:, ["run", "length"]].assign(bin=np.asarray(bins, np.int64))
