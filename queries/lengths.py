@@ -129,7 +129,7 @@ class Lengths:
 
 def _percentile(counts: pd.DataFrame) -> float:
     """Interpolated, and with empty replies counted, as the OccludeBench paper does."""
-    return float(counts["length"].repeat(counts["n"]).quantile(_TRIM))
+    return float(counts["length"].repeat(counts["n"].tolist()).quantile(_TRIM))
 
 
 def peers_of(study: Study, run: Run) -> list[Run]:

@@ -27,12 +27,12 @@ def correlation(
         return Estimate(why="fewer than 4 items")
     if np.ptp(x) < 1e-12 or np.ptp(y) < 1e-12:
         return Estimate(why="every item has the same score")
-    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
-    r, n = float(np.clip((x * y).mean(), -1, 1)), float(len(x))
+    a, b = (floats((each - each.mean()) / each.std()) for each in (x, y))
+    r, n = float(np.clip((a * b).mean(), -1, 1)), float(len(a))
     if 1 - abs(r) < 1e-12:
         return Estimate(r, why="a perfect correlation has no interval")
     if picture is not None and (rater is not None or len(np.unique(np.asarray(picture))) < n):
-        influence = x * y - r * (x * x + y * y) / 2
+        influence = a * b - r * (a * a + b * b) / 2
         spread, single = crossed(influence, picture, rater), float((influence**2).sum())
         n = n / max(spread.variance / single, 1) * (Z / _t(spread.df)) ** 2 if spread.df and single else 0
     if n <= 3:

@@ -62,7 +62,7 @@ def _fit(design: Floats, total: Floats, n: Floats) -> tuple[float, Floats, Float
         covariance = np.linalg.pinv((design.T * (n * chance * (1 - chance))) @ design)
         step = covariance @ design.T @ (total - n * chance)
         if np.abs(step).max() < 1e-9:
-            return float(weights[1]), chance, covariance
+            return float(weights[1]), chance, floats(covariance)
         while np.abs(step).max() > 1e-3 and likelihood(weights + step) < likelihood(weights):
             step /= 2
         weights = weights + step

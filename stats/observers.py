@@ -25,7 +25,7 @@ def mean_kappa(a: Floats, b: Floats, pair: Codes, picture: Codes, raters: Sequen
     The interval is a linearised jackknife, clustered by picture and by rater.
     """
     terms = (np.ones(len(a)), a, b, a * b)
-    sums = [np.bincount(pair, term) for term in terms]
+    sums = [floats(np.bincount(pair, term)) for term in terms]
     kappas = _kappa(*sums)
     if not (pairs := int(np.isfinite(kappas).sum())):
         return Estimate(why="every answer has the same score")
@@ -38,7 +38,8 @@ def mean_kappa(a: Floats, b: Floats, pair: Codes, picture: Codes, raters: Sequen
         variances = map(floats, (spread.variance, by_rater.variance, len(raters) * (influence**2).sum()))
         spread = Spread(float(two_way_variance(*variances)), min(spread.df, by_rater.df))
     found = spread.around(mean)
-    return Estimate(mean, *np.clip([found.low, found.high], -1, 1).tolist(), found.p, found.why)
+    low, high = np.clip([found.low, found.high], -1, 1).tolist()
+    return Estimate(mean, low, high, found.p, found.why)
 
 
 def gap_difference(lead: Floats, weight: Floats, first: NDArray[np.bool_], picture: Codes, rater: Codes) -> Estimate:
@@ -50,7 +51,7 @@ def gap_difference(lead: Floats, weight: Floats, first: NDArray[np.bool_], pictu
     groups = (first, ~first)
     sizes = [float(weight[group].sum()) for group in groups]
     means = [float(weight[group] @ lead[group]) / size for group, size in zip(groups, sizes, strict=True)]
-    df = min(np.count_nonzero(np.bincount(picture[group])) for group in groups) - 1
+    df = min(int(np.count_nonzero(np.bincount(picture[group]))) for group in groups) - 1
     if df < 1:
         return Estimate(means[0] - means[1], why="a group has a single picture")
     residual = weight * (lead - np.where(first, *means))

@@ -18,7 +18,7 @@ def automatic(result: Result, look: Look) -> Chart:
 
 def _draw(rows: pd.DataFrame, look: Look) -> Chart:
     rows = rows.assign(x=rows["people"], value=rows["accuracy"], point=True)
-    ends = rows.groupby("panel", sort=False)["x"].agg(["min", "max"]).stack().reset_index(name="x")
+    ends = rows.groupby("panel", sort=False)["x"].agg(["min", "max"]).reset_index().melt("panel", value_name="x")
     people = ends.assign(value=ends["x"], series="People", colour=look.colour(HUMANS), point=False, tip="", row=-1)
     rows = pd.concat([rows.drop(columns="n"), people], ignore_index=True)
     return lines(rows, look, "Accuracy", "People's accuracy on the items of a bin", x_unit="rate", spread="whiskers")

@@ -31,7 +31,7 @@ def forest(result: Result, look: Look) -> Chart:
 
 def heat(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
-    texts = rows["value"].map(lambda value: hundredths(value, signed=True)) + rows["hollow"].map({True: "", False: "*"})
+    texts = [hundredths(value, True) + "*" * (not hollow) for value, hollow in rows[["value", "hollow"]].to_numpy()]
     return heat_map(rows.assign(label=rows["gap"], column=rows["run"], text=texts), look, _TITLE, True, "points")
 
 
