@@ -1,10 +1,13 @@
-"""Which column of a Frame plays which role, going by the usual names."""
+"""Which column of a Frame plays which role, going by the user's settings and then by the usual names."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import msgspec
 import pyarrow as pa
 
+from ..data.config import FileSettings
+from ..data.errors import unknown
 from . import names
 from .arrow import pc
 from .frames.frame import RECORD_KEY, Frame, Key
@@ -22,26 +25,72 @@ class Layout:
     measures: dict[str, Key]
     fields: dict[str, Key]  # all else, by the name it would have as a facet
     counts_items: bool  # it has a column such as `total`
+    settings: dict[str, Key] = field(default_factory=dict)  # such as `temperature`
+    values: dict[str, float] = field(default_factory=dict)  # the user's meanings of the words in score columns
+    scale: tuple[float, float] | None = None
+    mapped: bool = False  # the user named its score columns
 
 
-def layout_of(frame: Frame) -> Layout:
-    keys = {tuple(map(normal, key)): key for key in reversed(frame.columns)}
+def column_name(key: Key) -> str:
+    """As the settings and the Files page spell it."""
+    return "(key)" if key == RECORD_KEY else ".".join(key)
+
+
+def column_named(frame: Frame, name: str) -> Key:
+    spelled = {column_name(key): key for key in frame.columns}
+    loosely = {normal(text): key for text, key in reversed(spelled.items())}
+    if (key := spelled.get(name) or loosely.get(normal(name))) is None:
+        raise unknown("column", name, spelled)
+    return key
+
+
+def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout:  # noqa: B008
+    chosen = _chosen(frame, settings)
+    taken = {key for each in chosen.values() for key in each}
+    keys = {tuple(map(normal, key)): key for key in reversed(frame.columns) if key not in taken}
     keys = dict(reversed(keys.items()))  # of two names that differ only in case, the first
-    roles = _roles(frame, keys)
-    scores = _scores(keys)
-    measures = {
-        measure: key for measure, wanted in names.MEASURES.items() if (key := _first(keys, wanted, nested=True))
+    roles = _roles(frame, keys, {role: each for role, each in chosen.items() if role in names.ROLES})
+    scores = _scores(keys, roles) if "score" not in chosen else {(column_name(key), ""): key for key in chosen["score"]}
+    wanted = names.MEASURES | ({"order": names.ORDER} if "rater" in roles else {})
+    found = {name: chosen.get(name, [_first(keys, usual, nested=True)]) for name, usual in wanted.items()}
+    measures = {name: key for name, each in found.items() for key in each if key}
+    fields = _fields(keys, {*roles.values(), *scores.values(), *measures.values()}, chosen)
+    return Layout(
+        roles=roles,
+        scores=scores,
+        measures=measures,
+        fields=fields,
+        counts_items=any((name,) in keys for name in names.TOTALS),
+        settings={name: keys[name,] for name in names.SETTINGS if (name,) in keys},
+        values=settings.values,
+        scale=settings.scale,
+        mapped=bool(chosen.get("score") or settings.columns.models),
+    )
+
+
+def _chosen(frame: Frame, settings: FileSettings) -> dict[str, list[Key]]:
+    """The roles that the user has settled, each with its columns, if any."""
+    given = msgspec.structs.asdict(settings.columns)
+    return {
+        "item" if role == "id" else role: [
+            column_named(frame, name) for name in ([each] if isinstance(each, str) else each) if name
+        ]
+        for role, each in given.items()
+        if each is not None and role != "models"
     }
+
+
+def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
     reserved = {*names.NOT_FACETS, *names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS, "usage", ""}
     reserved |= {name for role, wanted in names.ROLES.items() for name in wanted if role != "item"}
-    used = {*roles.values(), *scores.values(), *measures.values()}
-    fields: dict[str, Key] = {}
+    reserved |= {"category"} if chosen.get("category") == [] else set()
+    fields = {"category": chosen["category"][0]} if chosen.get("category") else {}
     for name, key in sorted(keys.items(), key=lambda pair: len(pair[0])):
         if key in used or name[0] in reserved - {"label"} or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"]):
             continue
         short = key[-1].strip().lower()
-        fields[".".join(key).lower() if short in fields else short] = key
-    return Layout(roles, scores, measures, fields, any((name,) in keys for name in names.TOTALS))
+        fields.setdefault(".".join(key).lower() if short in fields else short, key)
+    return fields
 
 
 def _first(keys: dict[Key, Key], wanted: Iterable[str], nested: bool = False) -> Key | None:
@@ -52,9 +101,11 @@ def _first(keys: dict[Key, Key], wanted: Iterable[str], nested: bool = False) ->
     return next((keys[candidate] for candidate in candidates if candidate in keys), None)
 
 
-def _roles(frame: Frame, keys: dict[Key, Key]) -> dict[str, Key]:
-    roles: dict[str, Key] = {}
+def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
+    roles = {role: each[0] for role, each in chosen.items() if each}
     for role, wanted in names.ROLES.items():
+        if role in chosen:
+            continue
         free = {name: key for name, key in keys.items() if key not in roles.values()}
         if key := _first(free, wanted, nested=role in _NESTED_ROLES):
             roles[role] = key
@@ -71,11 +122,11 @@ def _roles(frame: Frame, keys: dict[Key, Key]) -> dict[str, Key]:
         roles["item"] = RECORD_KEY
     # Where a file holds several runs, an `id` that never repeats names the response and not the item.
     several = any(_distinct(frame, roles.get(role)) > 1 for role in ("model", "condition", "repeat", "rater"))
-    if several and _distinct(frame, roles.get("item")) == frame.size:
+    if several and "item" not in chosen and _distinct(frame, roles.get("item")) == frame.size:
         others = (keys.get((name,)) for name in names.ROLES["item"])
         if key := next((key for key in others if 1 < _distinct(frame, key) < frame.size), None):
             roles = {role: each for role, each in roles.items() if each != key} | {"item": key}
-    return roles
+    return {role: key for role, key in roles.items() if chosen.get(role) != []}
 
 
 def _distinct(frame: Frame, key: Key | None) -> int:
@@ -85,7 +136,7 @@ def _distinct(frame: Frame, key: Key | None) -> int:
     return pc.count_distinct(as_text(cells) if pa.types.is_list(cells.type) else cells).as_py()
 
 
-def _scores(keys: dict[Key, Key]) -> dict[tuple[str, str], Key]:
+def _scores(keys: dict[Key, Key], roles: dict[str, Key]) -> dict[tuple[str, str], Key]:
     """In order of preference: plain verdicts and scores, objects of judges or metrics, then names like `llm_score`."""
     scores: dict[tuple[str, str], Key] = {}
     for head in (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS):
@@ -99,7 +150,9 @@ def _scores(keys: dict[Key, Key]) -> dict[tuple[str, str], Key]:
                     scores.setdefault((head, key[1]) if head in names.JUDGE_GROUPS else (key[1], ""), key)
         elif (head,) in keys:
             scores[head, ""] = keys[head,]
-    if scores or not _first(keys, names.ROLES["reply"]):
+    if not scores and "metric" in roles and "item" in roles and ("value",) in keys:
+        return {("value", ""): keys["value",]}
+    if scores or "reply" not in roles:
         return scores
     judged = ("judge", "llm", "gpt", "eval", "evaluation", "grader", "final", "answer", "result")
     return {

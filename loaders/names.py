@@ -38,6 +38,8 @@ ROLES = {
         "images image_paths pictures image_url file_name filename"
     ),
     "cluster": _names("cluster cluster_id image_id img_id picture_id"),
+    "judge": _names("judge judge_name judge_model grader scorer evaluator"),
+    "metric": _names("metric metric_name"),
 }
 
 VERDICTS = _names("correct is_correct true_false hit verdict judgement judgment correctness success passed is_right")
@@ -63,6 +65,9 @@ NOT_FACETS = _names(
     "finish_reason stop_reason status timestamp created created_at time date judge judge_model attempt retries "
     "run run_id temperature log explanation rationale reasoning answer_id"
 )
+ORDER = _names("order trial trial_index trial_number trial_num presentation_order")  # of a rater's answers
+RERUNS = _names("run run_id run_name trial iteration sample")  # may tell apart rows of one id
+SETTINGS = _names("run run_id temperature")  # no facets, yet rows of one id may differ in them
 DETAILS = _names("solution hint")
 SUBSETS = _names("dataset task subset split category subject")  # ids may start again in each
 TOTALS = _names("total count n num_samples n_samples num_items n_items num_questions")  # mark a summary

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -64,9 +65,9 @@ def as_error(cells: Cells) -> Cells:
     return map_distinct(as_text(cells), lambda text: None if text.strip().lower() in fine else text, pa.string())
 
 
-def _number_of(text: str) -> float | None:
+def _number_of(text: str, decimal_comma: bool = False) -> float | None:
     text = text.strip().lower()
-    if _THOUSANDS.fullmatch(text):
+    if not decimal_comma and _THOUSANDS.fullmatch(text):
         return float(text.replace(",", ""))
     return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
 
@@ -74,7 +75,10 @@ def _number_of(text: str) -> float | None:
 def as_number(cells: Cells) -> Cells:
     """Null where a cell is no finite number. A decimal comma is understood."""
     if pa.types.is_string(cells.type) or pa.types.is_list(cells.type):
-        cells = map_distinct(as_text(cells), _number_of, pa.float64())
+        texts = as_text(cells)
+        # 1,250 is a thousand and more, unless the column also has such as 0,5.
+        decimal = pc.any(pc.match_substring_regex(texts, r"^\s*-?(0,\d+|\d+,(\d{1,2}|\d{4,}))\s*$")).as_py()
+        cells = map_distinct(texts, lambda text: _number_of(text, bool(decimal)), pa.float64())
     numbers = cells.cast(pa.float64(), safe=False)
     return pc.if_else(pc.is_finite(numbers), numbers, None)
 
@@ -94,34 +98,52 @@ def is_numeric(cells: Cells) -> bool:
     return bool(numbers)
 
 
-def as_score(cells: Cells) -> tuple[Cells, str | None]:
-    """Scores in 0..1, null where unscored; and what to tell the user about values of unknown meaning."""
+def as_score(
+    cells: Cells, values: Mapping[str, float] | None = None, scale: tuple[float, float] | None = None
+) -> tuple[Cells, str | None]:
+    """Scores in 0..1, null where unscored; and what to tell the user about values of unknown meaning.
+
+    `values` gives the scores of words or numbers outright. `scale` is the two numbers that count as 0 and as 1.
+    """
     texts = as_text(cells)
     tally = {row["values"]: row["counts"] for row in pc.value_counts(texts.drop_null()).to_pylist()}
-    words = {text: text.strip().lower().removesuffix(".") for text in tally}
-    given = set(words.values()) - _NO_VALUE
-    letters = next((each for each in _ALPHABETS if given <= each.keys() and list(each)[1] in given), {})
-    known = _WORDS | letters
-
-    def meaning(word: str) -> float | None:
-        if word.endswith("%") and (number := _number_of(word[:-1])) is not None:
-            return number / 100
-        return known[word] if word in known else _number_of(word)
-
-    numbers = {text: number for text, word in words.items() if (number := meaning(word)) is not None}
-    scores = {text: number for text, number in numbers.items() if 0 <= number <= 1}
+    stated = {_word(text): score for text, score in (values or {}).items()}
+    words = {text: _word(text) for text in tally}
+    scores = {text: stated[word] for text, word in words.items() if word in stated}
+    numbers = _numbers_of({text: word for text, word in words.items() if word not in stated}, scale)
     # On a scale of 1 to 5, or of -1 and 1, a 1 does not mean what it means here.
     above = sum(tally[text] for text, number in numbers.items() if number > 1)
-    credited = sum(tally[text] for text, score in scores.items() if score > 0)
-    if above > max(credited, 2) or set(numbers.values()) == {-1, 1}:
+    rescaled = above > max(0.01 * sum(tally.values()), 1) or set(numbers.values()) == {-1, 1}
+    if rescaled and not scale:
         span = f"{min(numbers.values()):g} to {max(numbers.values()):g}"
         return pa.nulls(len(cells), pa.float64()), f"its scores run from {span}, not 0 to 1, so all are unscored"
+    scores |= {text: number for text, number in numbers.items() if 0 <= number <= 1}
     strange = [text for text, word in words.items() if text not in scores and word not in _NO_VALUE]
     problem = (
         f"{count(sum(tally[text] for text in strange), 'value')} of unknown meaning as a score "
         f"({listing(repr(text[:20]) for text in strange)}) left unscored"
     )
     return map_distinct(texts, scores.get, pa.float64()), problem if strange else None
+
+
+def _word(text: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", text.strip().lower().removesuffix("."))
+
+
+def _numbers_of(words: Mapping[str, str], scale: tuple[float, float] | None) -> dict[str, float]:
+    given = set(words.values()) - _NO_VALUE
+    letters = next((each for each in _ALPHABETS if given <= each.keys() and list(each)[1] in given), {})
+    known = _WORDS | letters
+    worst, best = scale or (0, 1)
+
+    def meaning(word: str) -> float | None:
+        if word in known:
+            return known[word]
+        if (number := _number_of(word.removesuffix("%"), decimal_comma=True)) is None:
+            return None
+        return number / 100 if word.endswith("%") else (number - worst) / (best - worst) + 0.0
+
+    return {text: number for text, word in words.items() if (number := meaning(word)) is not None}
 
 
 def list_in(text: str) -> list[str] | None:

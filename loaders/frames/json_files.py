@@ -12,6 +12,7 @@ import pyarrow.json
 from ...data.wording import count, listing
 from ..source import BadFile
 from .frame import MOST_DEPTH, MOST_KEYS, RECORD_KEY, Frame, from_arrow, from_records
+from .packed import contents, plain_name
 
 _SAMPLE_BYTES = 1 << 18
 _LIST_KEYS = ("results", "samples", "predictions", "outputs", "responses", "records", "rows", "items", "data")
@@ -29,7 +30,7 @@ def decode(text: str) -> Any:
 
 def load(path: Path) -> tuple[Any, list[str]]:
     """The document in a file, where JSON Lines is a list; and the problems met."""
-    data = path.read_bytes()
+    data, problems = contents(path)
     text = data.decode(json.detect_encoding(data), "replace")
     if not text.strip():
         raise BadFile(path, "The file is empty.")
@@ -43,9 +44,9 @@ def load(path: Path) -> tuple[Any, list[str]]:
             cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
             cause = "the file ends before the JSON does; it may still be being written" if cut else error.msg
             raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
-        return records, _line_problems(bad, len(text.rstrip().split("\n")))
-    one_line = path.suffix.lower() != ".json" and isinstance(document, dict)
-    return [document] if one_line else document, []
+        return records, _line_problems(bad, len(text.rstrip().split("\n"))) or problems
+    one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
+    return [document] if one_line else document, problems
 
 
 def _decode_lines(lines: Sequence[str]) -> tuple[Records, dict[int, str]]:

@@ -14,4 +14,4 @@ def read_parquet(path: Path) -> Frame:
         with pq.ParquetFile(path) as file:
             return from_arrow(file.read())
     except pa.ArrowException as error:
-        raise BadFile(path, f"Not a whole Parquet file: {error}") from error
+        raise BadFile(path, f"Not a whole Parquet file: {error} It may still be being written.") from error

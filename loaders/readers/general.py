@@ -1,20 +1,56 @@
-"""Any file with a row for each item, whose columns have the usual names."""
+"""Any file with a row for each item, whose columns have the usual names or are mapped in evalsight.toml."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..frames import READERS, read_frame
-from ..layout import layout_of
-from ..source import Parsed, Source, skipped
+from msgspec.structs import replace
+
+from ...data.config import FileSettings
+from ...data.errors import EvalsightError
+from ..chats import with_plain_texts
+from ..frames import read_frame, reader_of
+from ..frames.frame import Frame
+from ..layout import column_name, column_named, layout_of
+from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, without_totals
+from ..source import BadFile, Parsed, Source, skipped
 from ..tabular import tabulate
+
+_UNSET = FileSettings()
 
 
 def claim(files: Sequence[Path]) -> Iterable[Source]:
-    return (Source((path,)) for path in files if path.suffix.lower() in READERS)
+    return (Source((path,)) for path in files if reader_of(path))
 
 
-def read(source: Source) -> Parsed:
-    frame = read_frame(source.path)
+def frame_of(path: Path, sheet: str | None) -> Frame:
+    """The columns that can be mapped."""
+    return with_plain_texts(read_frame(path, sheet))
+
+
+def read(source: Source, settings: FileSettings = _UNSET) -> Parsed:
+    frame = frame_of(source.path, settings.sheet)
     if not frame.size:
         return skipped(source, "A summary or settings: it has no row for each item.")
-    return tabulate(source.path, frame, layout_of(frame))
+    try:
+        frame, settings = _long(frame, settings)
+        layout = layout_of(frame, settings)
+    except EvalsightError as error:
+        raise BadFile(source.path, f"evalsight.toml maps a column that this file lacks. {error}") from error
+    frame = without_totals(frame, layout)
+    return tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
+
+
+def _long(frame: Frame, settings: FileSettings) -> tuple[Frame, FileSettings]:
+    """With a row for each model, where the file has columns for each."""
+    columns = settings.columns
+    if columns.models:
+        models = {column_name(key := column_named(frame, name)): {"score": key} for name in columns.models}
+    elif columns.score is None and columns.reply is None and columns.model is None:
+        models = models_by_column(frame, layout_of(frame, settings))
+    else:
+        models = {}
+    if not models:
+        return frame, settings
+    long = stacked_models(frame, models)
+    roles = {"score": "score" if ("score",) in long.columns else "", "model": "model"}
+    return long, replace(settings, columns=replace(columns, **roles))

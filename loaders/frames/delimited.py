@@ -1,0 +1,119 @@
+"""CSV and TSV, with any usual separator and encoding."""
+
+import codecs
+import csv
+import functools
+import io
+import itertools
+from pathlib import Path
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.csv
+
+from ..arrow import pc
+from ..source import BadFile
+from .frame import Frame
+from .grids import HEADER_WITHIN, column_keys, from_grid, header_fit, header_row
+from .packed import contents
+
+_DELIMITERS = ",\t;|"
+_HEAD = 1 << 16
+_LARGE = 1 << 18  # bytes
+
+
+def read_delimited(path: Path) -> Frame:
+    csv.field_size_limit(2**31 - 1)
+    data, problems = contents(path)
+    if not data.strip():
+        raise BadFile(path, "The file is empty.")
+    if len(data) > _LARGE and not problems and (frame := _regular(data.removeprefix(codecs.BOM_UTF8))):
+        return frame
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise BadFile(path, "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    text = str(match)
+    delimiter = _delimiter(text[:_HEAD])
+    rows, lines = _rows(path, text, delimiter)
+    start = header_row(rows)
+    width = len(rows[start])
+    for row, line in zip(rows[start:], lines[start:], strict=False):
+        if len(row) > width and any(row[width:]) and header_fit(rows[start])[1] > 1:
+            cells = f"{len(row)} cells where the header has {width}"
+            raise BadFile(path, f"Line {line}: {cells}. A cell that holds {delimiter!r} needs quotation marks.")
+    whole = len(rows) > start + 2 and all(len(row) >= width for row in rows[start:-1] if row)
+    if whole and len(rows[-1]) < width and any(rows[-1]) and not text.endswith(("\n", "\r")):
+        rows.pop()
+        problems.append(
+            f"line {lines[len(rows)]}, the last, is cut short and was left out; it may still be being written"
+        )
+    return from_grid(rows, problems, start)
+
+
+def _first_rows(head: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return list(itertools.islice(reader, 2 * HEADER_WITHIN))
+
+
+def _delimiter(head: str) -> str:
+    """The one that gives a header most usual names; failing any, the one that gives most rows the header's width."""
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        if not (rows := _first_rows(head, delimiter)):
+            return 0, 0, 0
+        header = rows[header_row(rows)]
+        even = sum(len(row) == len(header) for row in rows) if len(header) > 1 else 0
+        return header_fit(header)[0], even, len(header)
+
+    return max(_DELIMITERS, key=fit)
+
+
+def _rows(path: Path, text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The rows, and the line on which each starts."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True)
+    rows: list[list[str]] = []
+    lines = [1]
+    try:
+        for row in reader:
+            rows.append([cell.lstrip(" ") for cell in row])
+            lines.append(reader.line_num + 1)
+    except csv.Error as error:
+        if delimiter != "\t":
+            cut = "; the file may still be being written" if "end of data" in str(error) else " or not doubled"
+            raise BadFile(path, f"Line {lines[-1]}: a quotation mark is not closed{cut}.") from error
+        # Plain TSV has no quoting, so a cell may start with a quotation mark.
+        rows = [line.removesuffix("\r").split("\t") for line in text.split("\n")]
+        lines = list(range(1, len(rows) + 1))
+    return rows, lines
+
+
+def _regular(data: bytes) -> Frame | None:
+    """A large, well-formed UTF-8 file whose first row is its header, read by Arrow: a faster way to the same Frame."""
+    head = data[:_HEAD].decode(errors="replace")
+    delimiter = _delimiter(head)
+    rows = _first_rows(head, delimiter)
+    if "\0" in head or header_row(rows) or len(header := rows[0]) < 2:
+        return None
+    # Arrow lets a stray quotation mark swallow the rows after it.
+    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {delimiter}\r\n][^{delimiter}\r\n]*)?)'
+    whole = pa.array([data], pa.large_binary())
+    if b'"' in data and not pc.match_substring_regex(whole, rf"\A{cell}(?:[{delimiter}\r\n]{cell})*\z")[0].as_py():
+        return None
+    numbered = [str(index) for index in range(len(header))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=numbered, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(numbered, pa.string())),
+        )
+    except pa.ArrowException:
+        return None
+    cells = [pc.utf8_ltrim(each, " ") for each in table.columns]
+    again = functools.reduce(pc.and_, (pc.equal(each, each[0]) for each in cells))
+    blank = functools.reduce(pc.and_, (pc.or_(pc.equal(each, ""), pc.utf8_is_space(each)) for each in cells))
+    kept = pc.invert(pc.or_(again, blank))
+    places, problems = column_keys(rows, 0)
+    body = {key: cells[index].filter(kept) for key, index in places.items()}
+    columns = {key: pc.if_else(pc.equal(each, ""), None, each) for key, each in body.items()}
+    return Frame(columns, pc.sum(kept).as_py(), problems)
