@@ -197,5 +197,6 @@ def _save(path: Path, section: str, change: Callable[[Any], None]) -> Config:
     except (OSError, ValueError) as error:
         with contextlib.suppress(OSError):
             draft.unlink()
-        raise EvalsightError(f"Cannot save [{section}] in {path}: {error}") from error
+        advice = " Give a folder that you can write to as the first PATH." if isinstance(error, OSError) else ""
+        raise EvalsightError(f"Cannot save [{section}] in {path}: {error}{advice and '.'}{advice}") from error
     return config

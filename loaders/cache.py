@@ -1,6 +1,7 @@
 """The cache of parts and assembled studies. Every entry appears whole or not at all, and any of it may be deleted."""
 
 import contextlib
+import dataclasses
 import functools
 import hashlib
 import os
@@ -16,6 +17,7 @@ import msgspec
 import platformdirs
 import pyarrow as pa
 import pyarrow.parquet as pq
+from msgspec.structs import replace
 
 from ..data.catalog import Catalog
 from .parts import Part, read_part, write_part
@@ -23,6 +25,7 @@ from .source import Parsed
 
 _KEPT_VERSIONS = 2  # of one entry: another process may still be showing the one before
 _STALE_SECONDS = 7 * 86_400
+_INDEXED_LAST = (".parquet", ".xlsx", ".ods", ".eval")  # unreadable until their last byte is written
 _DAMAGED = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
 
 Tables = Mapping[str, pa.Table]
@@ -50,11 +53,14 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder / f"code-{code_version()}"
 
-    def part(self, name: str, version: str, parse: Callable[[], Parsed]) -> Part:
-        file = self.folder / "parts" / name / f"{version}.parquet"
+    def part(self, name: str, settings: str, version: str, parse: Callable[[], Parsed]) -> Part:
+        """A source that is caught in mid-write keeps the rows that it last gave under the same settings."""
+        file = self.folder / "parts" / name / f"{settings}-{version}.parquet"
         with contextlib.suppress(*_DAMAGED):
             return read_part(file)
         parsed = parse()
+        if _is_unfinished(parsed) and (earlier := _earlier_part(file.parent, settings, parsed.reports[0].message)):
+            return earlier
         publish(file, lambda draft: write_part(parsed, draft))
         return read_part(file)
 
@@ -77,6 +83,23 @@ class Cache:
                 and folder.stat().st_mtime < time.time() - _STALE_SECONDS
             ):
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_unfinished(parsed: Parsed) -> bool:
+    main = parsed.reports[0]
+    cut = main.path.lower().endswith(_INDEXED_LAST) or re.search("being written|is empty|cut short", main.message)
+    return main.status == "failed" and bool(cut)
+
+
+def _earlier_part(folder: Path, settings: str, cause: str) -> Part | None:
+    with contextlib.suppress(*_DAMAGED):
+        part = read_part(max(folder.glob(f"{settings}-*.parquet"), key=lambda file: file.stat().st_mtime_ns))
+        if part.narrow.num_rows:
+            main, *others = part.about.reports
+            message = f"It cannot be read now, so the rows that were read before are shown. {cause} {main.message}"
+            reports = [replace(main, status="warning", message=message.strip()), *others]
+            return dataclasses.replace(part, about=replace(part.about, reports=reports))
+    return None
 
 
 def publish(entry: Path, write: Callable[[Path], None]) -> None:

@@ -25,6 +25,10 @@ class Listing:
     pictures: dict[str, str] = field(default_factory=dict)  # path as found -> real path
     outside: int = 0  # pictures behind links that leave the given folders; they are never shown
     unreadable: dict[str, str] = field(default_factory=dict)  # name -> cause
+    configs: list[Path] = field(default_factory=list)  # every evalsight.toml
+    # What the settings attach to a result file. Both are among what was found, so neither can lie elsewhere.
+    item_tables: dict[Path, Path] = field(default_factory=dict)
+    picture_folders: dict[Path, Path] = field(default_factory=dict)
 
 
 def head(path: Path, size: int = 1 << 16) -> bytes:
@@ -66,7 +70,9 @@ def find(paths: Sequence[Path], cache: Path) -> Listing:
                 listing.pictures[path] = real
             else:
                 listing.outside += 1
-        elif real not in seen and not path.endswith(os.sep + FILE_NAME):
+        elif path.endswith(os.sep + FILE_NAME):
+            listing.configs.append(Path(path))
+        elif real not in seen:
             seen.add(real)
             status = Path(path).stat()
             listing.files[Path(path)] = Found(
@@ -97,6 +103,8 @@ def find(paths: Sequence[Path], cache: Path) -> Listing:
         for path, real in files:
             try:
                 add(path, real, root)
+            except FileNotFoundError:  # a passing file of a program that is writing here
+                continue
             except OSError as error:
                 listing.unreadable[name(path)] = f"{error.strerror}."
     return listing

@@ -1,6 +1,7 @@
 """Which runs share a benchmark, and which item tables describe it. Equal ids alone decide neither."""
 
 import functools
+import itertools
 import os
 import re
 from collections import Counter
@@ -14,10 +15,12 @@ import pyarrow as pa
 from ..arrow import Indexes, pc
 from ..finding import Listing
 from ..parts import Part, Sample
+from .attached import attach_pictures
 from .reports import Reports
 
 _PLAIN_FOLDERS = {"data", "results", "result", "outputs", "output", "runs", "logs", "code", "eval_results", "raw-data"}
 _FEWEST_COMPARED = 5
+_ATTACH = "To join it all the same, attach it to a result file on the Files page."
 
 
 @dataclass(eq=False)
@@ -62,17 +65,62 @@ def group_by_benchmark(parts: Sequence[Part], listing: Listing, reports: Reports
     busy = {piece.root for piece in pieces}
     groups: list[Group] = []
     for piece in pieces:
-        piece.tables = _item_tables(piece, tables, busy, reports)
-        if home := next((group for group in groups if _together(piece, group.pieces[0])), None):
-            home.pieces.append(piece)
+        if attached := listing.item_tables.get(piece.part.source):
+            piece.tables = _attached_table(piece, attached, tables, reports)
         else:
-            groups.append(Group("", [piece]))
+            piece.tables = _item_tables(piece, tables, busy, reports)
+    for alike in _whole_runs(pieces):
+        if home := next((group for group in groups if _belongs(alike, group)), None):
+            home.pieces += alike
+        else:
+            groups.append(Group("", alike))
     joined = {table for group in groups for table in group.tables}
     for table in tables:
         if table not in joined:
-            reports.skip(table.part, "No run joins it: their ids or their questions differ, or a nearer table does.")
+            reports.skip(
+                table.part, "No run joins it: their ids or their questions differ, or a nearer table does. " + _ATTACH
+            )
     _name(groups)
+    for group in groups if listing.picture_folders else ():
+        attach_pictures(group.pieces, listing)
     return groups
+
+
+def _whole_runs(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """The shards of a run stay together, though they share no item."""
+    runs: dict[object, list[Piece]] = {}
+    for piece in pieces:
+        first, *others = piece.part.about.runs
+        shard = first.pooled and first.tag is not None and not others
+        runs.setdefault((first, piece.part.source.parent, *piece.tables[:1]) if shard else piece, []).append(piece)
+    return list(runs.values())
+
+
+def _belongs(shards: Sequence[Piece], group: Group) -> bool:
+    first = group.pieces[0]
+    others = [
+        each for each in group.pieces if each.part.about.runs == first.part.about.runs and each.root == first.root
+    ]
+    pairs = list(itertools.product(shards, others if first.part.about.runs[0].pooled else [first]))
+    if len(pairs) > 1 and not (shards[0].task and first.task):
+        verdicts = {_same_items(a.part.about.sample, b.part.about.sample) for a, b in pairs}
+        if False in verdicts and True not in verdicts and not (shards[0].tables and first.tables):
+            return False
+    return any(_together(a, b) for a, b in pairs)
+
+
+def _attached_table(piece: Piece, path: Path, tables: Sequence[Piece], reports: Reports) -> list[Piece]:
+    """The item table that the settings name holds whatever its texts say."""
+    table = next((table for table in tables if table.part.source == path), None)
+    if table is None:
+        advice = "Map its id column on the Files page, and its reply and score columns to none."
+        reports.warn(piece.part, f"{path.name} was not joined, since it is not read as an item table. {advice}")
+    elif table.id_set.isdisjoint(piece.id_set):
+        examples = f"it has such as {table.ids[0].as_py()!r}, and this file such as {piece.ids[0].as_py()!r}"
+        reports.warn(piece.part, f"{path.name} has none of its ids: {examples}. Map the id columns on the Files page.")
+    else:
+        return [table]
+    return []
 
 
 def _pieces(part: Part, root: Path) -> Iterator[Piece]:
@@ -109,7 +157,9 @@ def _item_tables(piece: Piece, tables: Sequence[Piece], busy: set[Path], reports
     rivals = [table for table in others if _same_items(best.part.about.sample, table.part.about.sample) is False]
     if rivals and ranks[rivals[0]] == ranks[best]:
         both = f"{best.part.source.name} and {rivals[0].part.source.name}"
-        reports.warn(piece.part, f"{both} describe its ids differently, so neither was joined. Open one of them only.")
+        reports.warn(
+            piece.part, f"{both} describe its ids differently, so neither was joined. Attach one on the Files page."
+        )
         return []
     return [best, *(table for table in others if table not in rivals)]
 

@@ -1,0 +1,123 @@
+"""Scores by the rule that the user picked, for runs that have none. It follows assembly, which joins references."""
+
+import functools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import replace
+
+from ..data.catalog import Catalog, FileReport, Run
+from ..data.schema import PART_SHIFT
+from ..data.wording import count
+from .arrow import Cells, constant, mask, pc, present
+from .cache import Tables
+from .finding import Listing
+from .parts import Part
+from .rules import RULES, ScoringRule
+from .settings import Settings
+from .values import as_label
+
+
+@dataclass(frozen=True)
+class _Judged:
+    scores: pa.Table
+    unanswered: int  # replies in which the rule found no answer
+    unfit: int  # replies whose reference is missing, or does not suit the rule
+    extracted: bool  # the file's own extracted answers were read
+
+
+def with_rules(
+    catalog: Catalog, tables: Tables, parts: Sequence[Part], listing: Listing, settings: Settings
+) -> tuple[Catalog, Tables]:
+    numbers = {file: number for number, file in enumerate(catalog.parts)}
+    runs, files = {run.run: run for run in catalog.runs}, {file.file: file for file in catalog.files}
+    unscored = [run.run for run in catalog.runs if not run.metrics]
+    scores = [tables["scores"]] if "scores" in tables else []
+    for part in parts:
+        if not (name := settings.of(part.source).rule) or str(part.file) not in numbers:
+            continue
+        rule, shown = RULES[name], listing.files[part.source].name
+        responses = tables["responses"]
+        own = responses.filter(np.asarray(responses["response"]) >> PART_SHIFT == numbers[str(part.file)])
+        own = own.filter(np.isin(own["run"], unscored))
+        if not own.num_rows:
+            files[shown] = replace(
+                files[shown], message=f"{files[shown].message} Its own scores stand; no rule was applied.".strip()
+            )
+            continue
+        judged = _judge(rule, part, own, tables["questions"])
+        scores.append(judged.scores)
+        runs |= {number: _scored(runs[number], rule) for number in pc.unique(judged.scores["run"]).to_pylist()}
+        files[shown] = _reported(files[shown], rule, judged)
+    catalog = replace(catalog, runs=tuple(runs.values()), files=tuple(files.values()))
+    return catalog, {**tables, "scores": pa.concat_tables(scores, promote_options="permissive")} if scores else tables
+
+
+def _judge(rule: ScoringRule, part: Part, responses: pa.Table, questions: pa.Table) -> _Judged:
+    """Empty replies and API errors get no verdict, so that the selection's own rules decide them."""
+    responses = responses.filter(~mask(responses["empty"]) & ~mask(responses["failed"]))
+    rows = np.asarray(responses["response"]) & ((1 << PART_SHIFT) - 1)
+    items = pc.index_in(responses["item"], questions["item"].combine_chunks())
+    answers = as_label(part.read("answer").take(rows))
+    texts = pc.coalesce(answers, part.read("reply").take(rows))
+    # A run's own reference comes first: it may have shuffled the options.
+    references = pc.coalesce(as_label(part.read("reference").take(rows), "\n"), questions["reference"].take(items))
+    options = [
+        pc.binary_join(cells, "\0") for cells in (part.read("options").take(rows), questions["options"].take(items))
+    ]
+    options = pc.fill_null(pc.coalesce(*options), "")
+    if rule is RULES["choice"]:
+        references = _lettered(references)
+
+    @functools.lru_cache(1 << 16)
+    def judge(text: str | None, reference: str | None, listed: str) -> tuple[float, bool]:
+        if text is None or reference is None:
+            return np.nan, True
+        verdict = rule.judge(text, reference, listed.split("\0") if listed else ())
+        return np.nan if verdict.score is None else verdict.score, verdict.found
+
+    verdicts = np.array(list(map(judge, texts.to_pylist(), references.to_pylist(), options.to_pylist()))).reshape(-1, 2)
+    fit = ~np.isnan(verdicts[:, 0])
+    size = int(fit.sum())
+    labels = {"metric": constant(rule.title, size), "judge": constant(None, size), "score": verdicts[fit, 0]}
+    scores = pa.table({name: responses[name].filter(fit) for name in ("response", "run")} | labels)
+    return _Judged(scores, int((verdicts[:, 1] == 0).sum()), len(fit) - size, bool(present(answers).any()))
+
+
+def _lettered(references: Cells) -> Cells:
+    """References that number the options from 0, as letters. Without a 0, they could as well count from 1."""
+    given = set(pc.unique(references).drop_null().to_pylist())
+    if "0" not in given or given != set(map(str, range(len(given)))) or len(given) > 10:
+        return references
+    return pa.array(list("ABCDEFGHIJ")).take(references.cast(pa.int64()))
+
+
+def _scored(run: Run, rule: ScoringRule) -> Run:
+    if rule.title in run.metrics:
+        return run
+    note = f"Runs with no verdicts were scored by evalsight's {rule.title} rule; a reply it cannot read is wrong."
+    return replace(run, metrics=(*run.metrics, rule.title), note=f"{_without_unscored(run.note)} {note}".strip())
+
+
+def _without_unscored(message: str) -> str:
+    """Less what a reader said of the run's having no scores."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z0-9])", message)
+    return " ".join(each for each in sentences if not re.search(r"unscored|[Pp]ick a (scoring )?rule", each))
+
+
+def _reported(file: FileReport, rule: ScoringRule, judged: _Judged) -> FileReport:
+    rest = _without_unscored(file.message) if judged.scores.num_rows else file.message
+    read = "extracted answers" if judged.extracted else "replies"
+    said = [f"The {rule.title} rule scored {judged.scores.num_rows:,} of its {read}."]
+    if judged.unanswered:
+        said.append(f"It found no answer in {judged.unanswered:,}, which count as wrong.")
+    if judged.unfit:
+        said.append(f"It left {count(judged.unfit, 'reply', 'replies')} unscored, for lack of a fitting reference.")
+        said.append("Map the reference column, attach an item table, or pick another rule.")
+    clean = file.status == "loaded" or re.fullmatch(r"([\d,]+ runs\.)?", rest)
+    return replace(
+        file, status="loaded" if clean and not judged.unfit else "warning", message=" ".join([*said, rest]).strip()
+    )
