@@ -1,6 +1,5 @@
 """What surrounds every page: the menu, the sidebar, and the loading and error states."""
 
-import concurrent.futures
 import functools
 import importlib
 import logging
@@ -16,10 +15,11 @@ from ..figures.look import look_of
 from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
 from ..pages.widgets.sidebar import filters
-from ..pages.widgets.view import View
+from ..pages.widgets.view import Desk, View
 from .live import LiveStudy
 
 _LOGO, _ICON = (str(Path(__file__).with_name(name)) for name in ("logo.svg", "icon.svg"))
+_FOLLOW_SECONDS = 2
 # Text takes the page's own colour, so a chart follows the theme without being drawn again.
 _ON_SCREEN = {
     "width": 1000,
@@ -34,18 +34,31 @@ def main(live: LiveStudy) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     st.html(Path(text.__file__).with_name("style.css"))
     st.logo(_LOGO, size="large", icon_image=_ICON)
-    try:
-        study = _loaded(live)
-    except (EvalsightError, OSError) as error:
-        text.notice("The results could not be opened", str(error))
-        return
+    _wait_for(live)
+    generation, opened, problem = live.generation, live.opened, live.problem
+    if opened is None:
+        text.notice("The results could not be opened", f"{problem}\nThis page opens them once that is mended.")
+    else:
+        _navigate(opened[0], Desk(opened[1], problem, live.refresh, live.upload))
+    _follow(live, generation)
+
+
+@st.fragment(run_every=_FOLLOW_SECONDS)
+def _follow(live: LiveStudy, generation: int) -> None:
+    """Draw the page again once the study has changed. This only compares two numbers."""
+    live.keep_watching()
+    if live.generation != generation:
+        st.rerun()
+
+
+def _navigate(study: Study, desk: Desk) -> None:
     benchmark = state.peek("benchmark")
     benchmark = benchmark if benchmark in study.benchmarks else next(iter(study.benchmarks), "")
     offered = [page for page in PAGES if page.can_show(study, benchmark)]
     # A page that this benchmark cannot fill leaves the menu, but its address still answers.
     pages = {
         page.module: st.Page(
-            functools.partial(_show, study, page),
+            functools.partial(_show, study, desk, page),
             title=page.title,
             icon=f":material/{page.icon}:",
             url_path=page.module,
@@ -61,16 +74,15 @@ def main(live: LiveStudy) -> None:
     state.finish()
 
 
-def _loaded(live: LiveStudy) -> Study:
+def _wait_for(live: LiveStudy) -> None:
     place = st.empty()
-    while not concurrent.futures.wait([live.study], timeout=0.2).done:
+    while not live.tried.wait(0.2):
         share, doing = live.progress
         place.progress(share, text.plain(doing))
     place.empty()
-    return live.study.result()
 
 
-def _show(study: Study, page: Page) -> None:
+def _show(study: Study, desk: Desk, page: Page) -> None:
     st.set_page_config(page_title=f"{page.title} · evalsight")
     benchmark, selection = filters(study) if study.runs else ("", Selection())
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -85,11 +97,13 @@ def _show(study: Study, page: Page) -> None:
         for status, words, colour in (("failed", "could not be read", "red"), ("warning", "with a warning", "gray")):
             if page.module != "files" and (files := sum(file.status == status for file in study.catalog.files)):
                 st.badge(f"{count(files, 'file')} {words}", color=colour, help="The Files page says why.")  # pyright: ignore[reportArgumentType]
+    if desk.problem:
+        text.notice("Showing the results as they last loaded", desk.problem)
     if not page.can_show(study, benchmark):
         text.notice("Nothing to show here yet", f"This page needs {page.lacking}.")
         return
     try:
-        view = View(study, benchmark, selection, look_of(study, **_ON_SCREEN))
+        view = View(study, benchmark, selection, look_of(study, **_ON_SCREEN), desk)
         importlib.import_module(f"..pages.{page.module}", __package__).show(view)
     except EvalsightError as error:
         text.notice("This view cannot be shown", str(error))

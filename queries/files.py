@@ -5,10 +5,13 @@ from collections import Counter
 import msgspec
 import pandas as pd
 
-from ..data.catalog import PICTURES
+from ..data.catalog import PICTURES, Run
 from ..data.result import Column, Table
+from ..data.schema import PART_SHIFT
+from ..data.selection import Selection
 from ..data.study import Study
 from ..data.wording import count, listing
+from .outcomes import outcomes
 
 _COLUMNS = (
     Column("file", "File"),
@@ -16,6 +19,15 @@ _COLUMNS = (
     Column("rows", "Rows", "count"),
     Column("message", "Message"),
 )
+_READ_COLUMNS = (
+    Column("id", "Id"),
+    Column("run", "Run"),
+    Column("question", "Question"),
+    Column("reference", "Reference"),
+    Column("reply", "Reply"),
+    Column("score", "Score", "number"),
+)
+_FIRST_ROWS = 8
 _OUTCOMES = {"failed": "failed", "warning": "loaded with a warning", "loaded": "loaded", "skipped": "skipped"}
 
 
@@ -30,8 +42,38 @@ def files_finding(study: Study) -> str:
     statuses = Counter(file.status for file in study.catalog.files if file.file != PICTURES)
     if not statuses:
         return "No files were found."
-    outcomes = listing(f"{statuses[status]:,} {word}" for status, word in _OUTCOMES.items() if statuses[status])
+    fates = listing(f"{statuses[status]:,} {word}" for status, word in _OUTCOMES.items() if statuses[status])
     found = (
         f"{count(len(study.runs), 'run')} of {count(len(study.benchmarks), 'benchmark')}" if study.runs else "No runs"
     )
-    return f"{found}, from {count(statuses.total(), 'file')}: {outcomes}."
+    return f"{found}, from {count(statuses.total(), 'file')}: {fates}."
+
+
+def first_responses(study: Study, part: int, selection: Selection) -> Table:
+    """How the first rows of one file were understood."""
+    scored = outcomes(study, selection)
+    frame = study.sql(
+        f"""
+        WITH first AS (
+            SELECT response, run, item, score
+            FROM {scored.name}
+            WHERE response >> {PART_SHIFT} = $part
+            ORDER BY response
+            LIMIT {_FIRST_ROWS}
+        )
+        SELECT response, id, run, left(question, 300) AS question, reference, score
+        FROM first JOIN items USING (item) JOIN questions USING (item)
+        ORDER BY response
+        """,
+        part=part,
+    )
+    replies = study.replies(frame["response"])
+    frame["reply"] = [(replies[response]["reply"] or "")[:300] or None for response in frame["response"]]
+    frame["run"] = [study.label(study.runs[run]) for run in frame["run"]]
+    filled = tuple(column for column in _READ_COLUMNS if column.name == "score" or frame[column.name].notna().any())
+    return Table("The first rows, as they were read", frame, filled)
+
+
+def runs_in(study: Study, part: int) -> list[Run]:
+    query = f"SELECT DISTINCT run FROM responses WHERE response >> {PART_SHIFT} = $part ORDER BY run"
+    return [study.runs[run] for run in study.sql(query, part=part)["run"]]

@@ -1,6 +1,7 @@
 """What every page is given."""
 
 import dataclasses
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,19 @@ from ...data.options import updated
 from ...data.selection import Selection
 from ...data.study import Study
 from ...figures.look import Look
+from ...loaders.loading import Survey
+from ...loaders.uploads import Stored, Upload
 from ...queries.scope import Scope
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The files behind the study, and the ways to change them."""
+
+    survey: Survey
+    problem: str  # why they do not load as they are now
+    refresh: Callable[[], object]
+    upload: Callable[[Sequence[Upload]], Stored]
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,7 @@ class View:
     benchmark: str  # the screen shows one at a time; "" in a study with no runs
     selection: Selection
     look: Look
+    desk: Desk | None = None
 
     @property
     def scope(self) -> Scope:
