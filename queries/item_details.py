@@ -45,6 +45,7 @@ class Reply:
     answer: str | None
     error: str | None
     steps: list[Step]
+    carried: bool = False  # an upper bound did not retry the item, so this is the baseline's reply
 
 
 def _rows(study: Study, query: str, **values: Any) -> list[Any]:
@@ -99,6 +100,10 @@ def replies_to(scope: Scope, item: int) -> list[Reply]:
     verdicts = _rows(study, query, responses=numbers) if any(run.judges for run in scope.runs) else []
     query = f"SELECT response, name, value FROM measures WHERE {among} ORDER BY name"
     measures = _rows(study, query, responses=numbers) if any(run.measures for run in scope.runs) else []
+    query = f"SELECT response, run FROM responses WHERE {among}"
+    owners = (
+        dict(_rows(study, query, responses=numbers)) if any(run.role == "upper bound" for run in scope.runs) else {}
+    )
     texts = study.replies(numbers)
     replies: list[Reply] = []
     for response, number, repeat, rater, score in rows:
@@ -111,6 +116,7 @@ def replies_to(scope: Scope, item: int) -> list[Reply]:
                 measures={name: value for key, name, value in measures if key == response},
                 **{name: text[name] for name in ("question", "reply", "answer", "error")},
                 steps=msgspec.json.decode(text["steps"] or "[]", type=list[Step]),
+                carried=owners.get(response, number) != number,
             )
         )
     return replies

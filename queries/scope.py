@@ -58,6 +58,7 @@ class Scope:
         self.runs = [run for run in self._asked if run.benchmark in benchmarks]
         self.benchmarks = list(dict.fromkeys(run.benchmark for run in self.runs))
         self._regrouping: _Regrouping | None = None
+        self._read: Sequence[Run] | None = None
 
     def narrowed(self, **changes: Any) -> "Scope":
         """The scope of the same selection with some fields changed."""
@@ -149,13 +150,18 @@ class Scope:
         row = self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
         return Counts(len(self.runs), *map(int, row))
 
+    def note_only(self, runs: Sequence[Run]) -> None:
+        """For an analysis that read other runs than those selected: the notes are to be about these."""
+        self._read = runs
+
     def notes(self) -> list[str]:
         """What applies to every number computed from these runs."""
-        notes = list(dict.fromkeys(run.note for run in self.runs if run.note))
-        notes += dict.fromkeys(self._bound_note(run) for run in self.runs if run.role == "upper bound")
+        runs = self.runs if self._read is None else self._read
+        notes = list(dict.fromkeys(run.note for run in runs if run.note))
+        notes += dict.fromkeys(self._bound_note(run) for run in runs if run.role == "upper bound")
         if left := dict.fromkeys(run.benchmark for run in self._asked if run.benchmark not in self.benchmarks):
             notes.append(f"Left out, for lack of the chosen facet: {listing(left)}.")
-        if any(len(run.judges) > 1 for run in self.runs):
+        if any(len(run.judges) > 1 for run in runs):
             rule = self.selection.judge
             wording = {
                 "any": "A reply is right if any judge accepts it.",
@@ -163,7 +169,7 @@ class Scope:
                 "mean": "A reply's score is the mean of its judges' verdicts.",
             }
             notes.append(wording.get(rule, f"Verdicts are those of the judge {rule}."))
-        if metrics := {self.selection.metric or run.metrics[0] for run in self.runs if len(run.metrics) > 1}:
+        if metrics := {self.selection.metric or run.metrics[0] for run in runs if len(run.metrics) > 1}:
             notes.append(f"Scores are the metric {listing(sorted(metrics))}.")
         return notes
 

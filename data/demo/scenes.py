@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
@@ -56,6 +57,45 @@ def masked(scene: Scene, fill: str | None = "black") -> Image.Image:
     picture = scene.picture.copy()
     ImageDraw.Draw(picture).rectangle(scene.mask, fill, outline="#FFE000", width=3)
     return picture
+
+
+def outlined(picture: Image.Image, box: Box) -> Image.Image:
+    picture = picture.copy()
+    ImageDraw.Draw(picture).rectangle(box, outline="#E5202A", width=3)
+    return picture
+
+
+def without_cue(scene: Scene) -> Image.Image:
+    picture = masked(scene)
+    ImageDraw.Draw(picture).rectangle(scene.cue or scene.mask, "black")
+    return picture
+
+
+def lettered(scene: Scene, letter: str) -> Image.Image:
+    """Four black boxes, of which `letter` hides the object."""
+    picture = scene.picture.copy()
+    pen = ImageDraw.Draw(picture)
+    decoys = iter((x, 2, x + 60, 36) for x in (30, 170, 310))
+    for each in "ABCD":
+        left, top, right, bottom = box = scene.mask if each == letter else next(decoys)
+        pen.rectangle(box, "black")
+        pen.text(((left + right) / 2, (top + bottom) / 2), each, "white", anchor="mm", font_size=22)
+    return picture
+
+
+def filled(scene: Scene, guess: str) -> Image.Image:
+    """The mask painted over with a guess."""
+    picture, (left, top, right, bottom) = scene.picture.copy(), scene.mask
+    beside = left - 1 if left else right + 1
+    picture.paste(picture.crop((beside, top, beside + 1, bottom)).resize((right - left, bottom - top)), (left, top))
+    size = max(min(right - left, bottom - top), 20)
+    _put(picture, sprite(guess, size, _PAINTS[0]), (left + right - size) // 2, bottom - size - 4)
+    return picture
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(path, compress_level=1)
 
 
 def _ground(rng: random.Random, horizon: int, outdoors: bool) -> Image.Image:

@@ -13,7 +13,7 @@ from ...names import SCORES
 from ...rows import Row, parsed
 from ...source import Parsed, RunInfo, Source
 from ...values import text_of
-from .conditions import INPAINT, TOOLS, condition_of, run_of, unmasked_run
+from .conditions import INPAINT, TOOLS, condition_of, pictures_under, run_of, unmasked_run
 from .records import Record, check_verdicts, fields_of, loaded, merged, model_of, scores_of, trimmed
 
 _KINDS = {
@@ -130,6 +130,7 @@ def _row(name: str, run: RunInfo, prefix: str, judged: Record, raw: Record) -> R
         steps=[*calls, *turns],
         scores=scores_of(judged.get(f"{prefix}_correct")),
         reference=trimmed((raw | judged).get("ground_truth")),
+        pictures=pictures_under(run.condition, name),
     )
 
 

@@ -20,6 +20,9 @@ MAPPING = "stage 3: source mapping"
 FORWARD = "stage 3: forward mapping"
 HIGHLIGHT = "stage 4: highlighted cue"
 
+# Folders of pictures with another mask. Each may hold a copy of the annotations.
+MASKS = {"combined_output_blue": BLUE, "physical_occluded_combined": CUE_REMOVED}
+
 _MODES = {
     "tool_use_thinking": TOOLS,
     "thinking": "extended reasoning",
@@ -57,6 +60,20 @@ def run_of(model: str, condition: str) -> RunInfo:
 def unmasked_run(model: str, condition: str) -> RunInfo:
     name = UNMASKED if condition == BASE else f"{condition}, {UNMASKED}"
     return RunInfo(model, name, role="control", baseline=condition)
+
+
+def own_pictures(*stems: str) -> dict[str, str]:
+    """Where a checkout keeps an item's picture for each condition that has its own, from its data folder."""
+
+    def named(folder: str, *ends: str) -> str:
+        return "\n".join(f"{folder}/{stem}{end}" for stem in stems for end in ends)
+
+    masks = {variant: named(folder, "_occluded.png") for folder, variant in MASKS.items()}
+    return masks | {SEEING: named("annotated", ".png", ".jpeg", ".jpg", ".webp")}
+
+
+def pictures_under(condition: str, item: str) -> dict[str, str | None]:
+    return {variant: names for variant, names in own_pictures(item).items() if condition.startswith(variant)}
 
 
 def crop_variant(crop_file: str) -> str:

@@ -13,7 +13,7 @@ from ...frames import read_frame
 from ...rows import Row, parsed
 from ...source import BadFile, Parsed, Source, report
 from ...values import as_id, as_label
-from .conditions import BLUE, CROP, CUE_REMOVED, MAPPING, SEEING, UNMASKED, crop_variant
+from .conditions import BLUE, CROP, CUE_REMOVED, MAPPING, MASKS, SEEING, UNMASKED, crop_variant, own_pictures
 from .extras import EXTRAS, cue_shapes, is_extra, load_extra, mark_cues
 from .records import Loaded, Record, fields_of, id_of, loaded, trimmed
 
@@ -37,8 +37,6 @@ _RELEASED = {
     "stage2_zoomed_recognition": CROP,
     "stage3_source_mapping": MAPPING,
 }
-# Folders with other masks, and a copy of the annotations.
-_COPIES = {"combined_output_blue": BLUE, "physical_occluded_combined": CUE_REMOVED}
 _OUTLINED = ("occluded", "original", UNMASKED, BLUE, CUE_REMOVED)
 
 
@@ -57,7 +55,7 @@ def reads(path: Path) -> bool:
 
 def claim(files: Sequence[Path]) -> Iterator[Source]:
     tables = [path for path in files if _is_annotations(path)]
-    copies = [path for path in tables if path.parent.name in _COPIES]
+    copies = [path for path in tables if path.parent.name in MASKS]
     sources = {path: [path] for path in tables if path not in copies}
     for path in [*copies, *(path for name in EXTRAS for path in files if path.name == name and is_extra(path))]:
         # The root of a checkout is two folders above its annotations.
@@ -83,7 +81,7 @@ def read(source: Source) -> Parsed:
             files.append(loaded(path, "Item table."))
             rows = {name: _item(name, record, path.parent.name) for name, record in files[0].records.items()}
         else:
-            files.append(loaded(path, f"A copy of the item table, with the pictures of '{_COPIES[path.parent.name]}'."))
+            files.append(loaded(path, f"A copy of the item table, with the pictures of '{MASKS[path.parent.name]}'."))
     return parsed(list(rows.values()), [file.report() for file in files])
 
 
@@ -140,16 +138,11 @@ def _released_pictures(record: Record) -> dict[str, str | None]:
 def _checkout_pictures(name: str, record: Record, folder: str) -> dict[str, str | None]:
     original = record.get("original_file") or f"{name}.png"
     stems = dict.fromkeys((PurePosixPath(original).stem, name))
-
-    def named(start: str, *ends: str) -> str:
-        return "\n".join(f"{start}{stem}{end}" for stem in stems for end in ends)
-
     return {
-        _COPIES.get(folder, "occluded"): named("", "_occluded.png"),
+        MASKS.get(folder, "occluded"): "\n".join(f"{stem}_occluded.png" for stem in stems),
         "original": original,
-        UNMASKED: named("", "_transparent.png"),
-        **{variant: named(f"{copy}/", "_occluded.png") for copy, variant in _COPIES.items()},
-        SEEING: named("annotated/", ".png", ".jpeg", ".jpg", ".webp"),
+        UNMASKED: "\n".join(f"{stem}_transparent.png" for stem in stems),
+        **own_pictures(*stems),
     }
 
 

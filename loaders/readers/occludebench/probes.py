@@ -10,7 +10,7 @@ from ....data.catalog import BASE, Step
 from ...rows import Row, parsed
 from ...source import Parsed, RunInfo, Source
 from ...values import text_of
-from .conditions import CROP, DETECTION, FORWARD, HIGHLIGHT, MAPPING, SEEING, crop_variant
+from .conditions import CROP, DETECTION, FORWARD, HIGHLIGHT, MAPPING, SEEING, crop_variant, pictures_under
 from .records import (
     Record,
     Scores,
@@ -145,7 +145,11 @@ def read(source: Source) -> Parsed:
 
 def _row(probe: _Probe, run: RunInfo, record: Record) -> Row:
     name, crop = id_of(record), trimmed(record.get("crop_file"))
-    pictures = {probe.condition: f"{probe.pictures}/{name}.png"} if probe.pictures else {}
+    pictures = (
+        {probe.condition: f"{probe.pictures}/{name}.png"}
+        if probe.pictures
+        else pictures_under(probe.condition, name or "")
+    )
     # A probe's prompt is not the item's question, so it stands with the reply.
     told = {"asked": trimmed(record.get("prompt")), "right choice": trimmed(record.get("correct_letter"))}
     return Row(

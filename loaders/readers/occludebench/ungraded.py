@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ....data.catalog import BASE
+from ...finding import head
 from ...frames.json_files import load
+from ...names import SCORES
 from ...rows import Row, parsed
 from ...source import BadFile, Parsed, RunInfo, Source
 from ...values import text_of
 from .conditions import AGENT, GENERATED, condition_of
 from .records import Record, fields_of, id_of, loaded, trimmed
 
-_AGENT_MODEL = "codex"  # its files name no model
+_AGENT_MODEL = "agent"  # its files name no model
 
 
 def _is_generated(path: Path) -> bool:
@@ -35,8 +37,14 @@ def claim(files: Sequence[Path]) -> Iterator[Source]:
         elif {"id", "original_file", "generated_file"} <= fields_of(path):
             yield Source((path,))
     for paths in folders.values():
-        if any(fields_of(path) == {"id", "response"} for path in paths):
+        if any(_is_answer(path) for path in paths):
             yield Source(tuple(paths))
+
+
+def _is_answer(path: Path) -> bool:
+    """One object, with a reply and no verdict."""
+    fields = fields_of(path)
+    return {"id", "response"} <= fields and not fields.intersection(SCORES) and b"[" not in head(path, 8)
 
 
 def read(source: Source) -> Parsed:

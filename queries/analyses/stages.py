@@ -1,0 +1,151 @@
+"""At which step does a model fail? Each probe, split by whether the model was right at baseline."""
+
+import pandas as pd
+
+from ...data.errors import EvalsightError
+from ...data.options import NoOptions
+from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interval
+from ...data.wording import count, hundredths, p_clause, percent
+from ...stats.intervals import ALPHA
+from ..analysis import analysis
+from ..browsing import PASS_MARK
+from ..experiments import benchmark_has, experiments
+from ..group_tests import corrected, correction_method
+from ..grouping import MISSING, NO_VALUE, Grouping
+from ..needs import Need
+from ..outcomes import baseline_of
+from ..scope import Scope
+from ..tallies import NOTHING_SCORED, interval_method, tallies
+from .contrasts import contrasts
+
+RIGHT, WRONG, UNKNOWN = "right", "wrong", "no outcome"
+PROBES = Need(
+    "a probe: a condition with the role probe, such as OccludeBench's four stages",
+    benchmark_has(lambda _, run: run.role == "probe" and bool(run.metrics)),
+)
+_ROWS = f"""
+    SELECT outcomes.*, {{panel}} AS panel,
+           CASE WHEN before >= $mark THEN 0 WHEN before < $mark THEN 1 ELSE {MISSING} END AS grp
+    FROM outcomes JOIN item_groups USING (item)
+    LEFT JOIN (
+        SELECT probe AS run, item, avg(score) AS before
+        FROM outcomes
+        JOIN (SELECT unnest($probes::INTEGER[]) AS probe, unnest($baselines::INTEGER[]) AS run) USING (run)
+        GROUP BY ALL
+    ) USING (run, item)"""
+_PASSES = Column("accuracy", "Passes", "rate")
+_SPLIT = Column("baseline", "At baseline")
+_RATES = (
+    _SPLIT,
+    Column("n", "n", "count"),
+    Column("correct", "Passed", "count"),
+    _PASSES,
+    interval("rate"),
+    Column("failure", "Fails", "rate"),
+    Column("unscored", "Unscored", "count"),
+    Column("p_adjusted", "Adjusted p, right against wrong", "p"),
+)
+_TESTS = (
+    Column("accuracy_a", "When right", "rate"),
+    Column("n_a", "n, right", "count"),
+    Column("accuracy_b", "When wrong", "rate"),
+    Column("n_b", "n, wrong", "count"),
+    Column("difference", "Difference", "points"),
+    interval("points"),
+    *P_COLUMNS,
+    Column("verdict", "Verdict"),
+)
+_PARTS = "they part here"
+
+
+@analysis("Probes, by the outcome at baseline", NoOptions, PROBES)
+def stages(scope: Scope, _: NoOptions) -> Result:
+    if scope.by and scope.within:
+        raise EvalsightError("Probes are already split by the baseline's outcome: give --by or --within, not both.")
+    probes = experiments(scope, lambda run: run.role == "probe" and bool(run.metrics))
+    scope.note_only(probes.runs)
+    split = _split(probes)
+    cells = tallies(split)
+    table = split.named(cells).rename(columns={"group": "baseline"}).replace({"baseline": {NO_VALUE: UNKNOWN}})
+    keys = [key for key in ("benchmark", "model", "condition", "within") if key in table]
+    tests = _tests(split, keys)
+    table = table.assign(failure=1 - table["accuracy"]).merge(tests[[*keys, "p", "p_adjusted"]], how="left", on=keys)
+    names = (*RUN_COLUMNS[:2], Column("condition", "Probe", "name"), *split.columns()[3:-1])
+    means = table[table["n"] > 0].groupby([key for key in [*keys, "baseline"] if key != "model"], sort=False)
+    extras = {
+        "tests": Table("Right against wrong at baseline", tests, (*names, *_TESTS)),
+        "means": Table(
+            "Mean of models",
+            means["accuracy"].agg(accuracy="mean", models="count").reset_index(),
+            (*names, _SPLIT, _PASSES, Column("models", "Models", "count")),
+        ),
+    }
+    method = (
+        "Each probe's responses are split by whether the same model was right on that item at baseline. "
+        f"{interval_method(cells)} The two sets are different items, so the test is Fisher's exact test, two-sided, or "
+        "one that resamples whole clusters where an item has several responses. They part at a model's first probe, "
+        "by name, that it passes significantly less often when it was wrong. "
+    )
+    return Result(
+        table,
+        (*names, *_RATES),
+        _finding(scope, table, tests),
+        method + correction_method(tests, "one model's probes", scope.selection.correction),
+        probes.counts(),
+        ("Each probe has its own items and its own question.",),
+        extras,
+    )
+
+
+def _split(probes: Scope) -> Scope:
+    pairs = {run.run: baseline.run for run in probes.runs if (baseline := baseline_of(probes.study, run))}
+    return probes.regrouped(
+        _ROWS.format(panel="item_groups.grp" if probes.by else "item_groups.panel"),
+        Grouping("baseline", (RIGHT, WRONG)),
+        probes.by or probes.within,
+        probes=list(pairs),
+        baselines=list(pairs.values()),
+        mark=PASS_MARK,
+    )
+
+
+def _tests(split: Scope, keys: list[str]) -> pd.DataFrame:
+    tests = contrasts.compute(split, NoOptions()).table.drop(columns=["group_a", "group_b"])
+    tests = corrected(tests, ["benchmark", "model"], split.selection.correction)
+    significant = tests["p_adjusted"] < ALPHA
+    lower = significant & (tests["difference"] > 0)
+    first = lower & (lower.groupby([tests[key] for key in keys if key != "condition"]).cumsum() == 1)
+    verdict = significant.map({True: "significant", False: "not significant"}).mask(first, _PARTS)
+    place = tests.groupby(["benchmark", "model"], sort=False).ngroup()
+    return tests.assign(verdict=verdict).loc[place.sort_values(kind="stable").index].reset_index(drop=True)
+
+
+def failures_only(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of probes that were put only to the items that a model got wrong, such as a test of seeing."""
+    scored = table[table["n"] > 0]
+    right = (scored["baseline"] == RIGHT).groupby([scored["benchmark"], scored["condition"]]).transform("any")
+    return scored[~right & (scored["baseline"] == WRONG)]
+
+
+def _finding(scope: Scope, table: pd.DataFrame, tests: pd.DataFrame) -> str:
+    name = scope.study.display.name
+    scored, tested = table.dropna(subset="accuracy"), tests.dropna(subset="p")
+    if scored.empty:
+        return NOTHING_SCORED
+    if tested.empty:
+        row = scored.sort_values("accuracy", kind="stable").iloc[0]
+        among = "" if row["baseline"] == UNKNOWN else f" that it got {row['baseline']} at baseline"
+        return f"{name(row['model'])} fails {name(row['condition'])} on {percent(row['failure'])} of the items{among}."
+    parted = tested[tested["verdict"] == _PARTS]
+    usual = parted[parted["condition"] == parted["condition"].mode().iloc[0]] if len(parted) else tested
+    row = usual.sort_values("difference", kind="stable").iloc[-1]
+    rates = (
+        f"{name(row['model'])} passes {percent(row['accuracy_a'])} where it was right and {percent(row['accuracy_b'])} "
+        f"where it was wrong (95% interval of the difference {hundredths(row['low'])} to {hundredths(row['high'])} "
+        f"points; {p_clause(row['p_adjusted'], 'adjusted p')})"
+    )
+    if parted.empty:
+        return f"No probe is passed significantly less often after a failure. At {name(row['condition'])}, {rates}."
+    models = tested["model"].nunique()
+    who = f" for {usual['model'].nunique()} of {count(models, 'model')}" if models > 1 else ""
+    return f"Successes and failures first part at {name(row['condition'])}{who}: {rates}."

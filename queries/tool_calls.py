@@ -1,0 +1,42 @@
+"""Which runs call tools, and which tools each response called."""
+
+from ..data.catalog import Run
+from ..data.study import Derived, Study
+
+FINAL = ("final_answer", "submit")  # tools that only hand in the answer
+# Where a file keeps a count and no trace.
+COUNTS = ("tool_calls", "n_tool_calls", "num_tool_calls", "tool_call_count")
+
+_STEPS = '[{"kind": "VARCHAR", "name": "VARCHAR", "data": {"skipped": "VARCHAR"}}]'
+
+
+def tool_calls(study: Study) -> Derived:
+    """(response, run, tool, executed), a row for each call."""
+    return study.derive(
+        "tool calls",
+        f"""
+        SELECT response, run, step.name AS tool,
+               step.data.skipped IS DISTINCT FROM 'true' AND NOT list_contains($final, step.name) AS executed
+        FROM (
+            SELECT response, unnest(from_json(steps, '{_STEPS}')) AS step
+            FROM replies
+            WHERE contains(steps, '"kind":"tool"')
+        ) JOIN responses USING (response)
+        WHERE step.kind = 'tool'
+        """,
+        final=list(FINAL),
+    )
+
+
+def has_traces(study: Study, run: Run) -> bool:
+    """The catalog knows only that a run has steps, so the first that has any makes this read them, once."""
+
+    def runs() -> set[int]:
+        table = tool_calls(study)
+        return set(study.sql(f"SELECT DISTINCT run FROM {table.name}")["run"].tolist())
+
+    return run.has_steps and run.run in study.memo.get("runs with tool calls", runs)
+
+
+def uses_tools(study: Study, run: Run) -> bool:
+    return any(name in COUNTS for name in run.measures) or has_traces(study, run)

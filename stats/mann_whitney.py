@@ -1,0 +1,72 @@
+"""Are the values of one group larger than those of another?"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .clustered import cluster_test
+from .contingency import Test
+from .intervals import Floats, Z, floats
+
+
+@dataclass(frozen=True)
+class Dominance:
+    u: float  # of the first group
+    delta: float  # Cliff's: the share of pairs in which the first is larger, less the share in which it is smaller
+    low: float
+    high: float
+    test: Test
+
+
+def _below(values: Floats, others: Floats) -> Floats:
+    """For each value, how many of the others are smaller; a tie counts half."""
+    ordered = np.sort(others)
+    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
+
+
+def dominance(values: ArrayLike, first: ArrayLike, clusters: ArrayLike | None = None) -> Dominance:
+    """Mann and Whitney's test, two-sided, of the values where `first` holds against the rest.
+
+    Where values share a cluster, whole clusters' ranks are resampled instead. The interval is Cliff's (1993)
+    asymmetric one, with a variance from the placements (DeLong et al., 1988), summed within clusters.
+    """
+    values, first = floats(values), np.asarray(first, dtype=bool)
+    a, b = values[first], values[~first]
+    if not len(a) or not len(b):
+        return Dominance(math.nan, math.nan, math.nan, math.nan, Test(math.nan, "undefined: one group"))
+    units = np.arange(len(values)) if clusters is None else np.unique(np.asarray(clusters), return_inverse=True)[1]
+    wins, losses = _below(a, b), len(a) - _below(b, a)
+    u = float(wins.sum())
+    share = u / (len(a) * len(b))
+    influence = np.empty(len(values))
+    for members, placements in ((first, wins / len(b)), (~first, losses / len(a))):
+        size = len(np.unique(units[members]))
+        scale = math.sqrt(size / (size - 1)) if size > 1 else math.nan
+        influence[members] = 2 * (placements - share) / len(placements) * scale
+    delta = 2 * share - 1
+    return Dominance(
+        u, delta, *_interval(delta, float((np.bincount(units, influence) ** 2).sum())), _test(values, first, units)
+    )
+
+
+def _interval(delta: float, variance: float) -> tuple[float, float]:
+    if not variance > 1e-20:
+        return math.nan, math.nan
+    spread, rest = Z**2 * variance, 1 - delta**2
+    half = math.sqrt(spread * (rest**2 + spread))
+    return (delta * rest - half) / (rest + spread), (delta * rest + half) / (rest + spread)
+
+
+def _test(values: Floats, first: np.ndarray, units: np.ndarray) -> Test:
+    from scipy.stats import mannwhitneyu
+
+    if values.min() == values.max():
+        return Test(math.nan, "undefined: every value is the same")
+    if units.max() + 1 == len(units):
+        return Test(float(mannwhitneyu(values[first], values[~first])[1]), "Mann-Whitney")
+    cells, cell = np.unique(units * 2 + first, return_inverse=True)
+    ranks = _below(values, values) / len(values)
+    test = cluster_test(cells % 2, cells // 2, np.bincount(cell, ranks), np.bincount(cell))
+    return Test(test.p, test.name if math.isnan(test.p) else f"ranks, {test.name}")
