@@ -6,10 +6,12 @@ from html import escape
 from typing import Any
 
 from ..data.catalog import Shape
+from ..data.outlines import CUE
 from .pictures import Shown
 
 _GAP = 0.015  # of the width
-_OUTLINE = "#00C2FF"
+_OUTLINE = {"color": "#00C2FF", "width": 2}
+_CUE = {"color": "#FF4FA3", "width": 2, "dash": "dash"}
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,15 @@ class Pane:
     shapes: Sequence[Shape] = ()
 
 
-def viewer_figure(panes: Sequence[Pane], height: int, revision: str) -> dict[str, Any]:
-    """A Plotly figure. Pictures of one size move together; the view is kept while `revision` is."""
+def viewer_figure(panes: Sequence[Pane], height: int, revision: str, across: int | None = None) -> dict[str, Any]:
+    """A Plotly figure. Pictures of one size move together; the view is kept while `revision` is.
+
+    With `across`, the panes are as wide as if there were that many, and even a single one has its title.
+    """
     layout: dict[str, Any] = {"images": [], "shapes": [], "annotations": []}
     traces: list[dict[str, Any]] = []
     leaders: dict[tuple[int, int], str] = {}
-    share = (1 + _GAP) / len(panes)
+    share, titled = (1 + _GAP) / (across or len(panes)), bool(across) or len(panes) > 1
     for index, pane in enumerate(panes):
         n = str(index + 1) if index else ""
         size = width, tall = pane.picture.width, pane.picture.height
@@ -41,12 +46,13 @@ def viewer_figure(panes: Sequence[Pane], height: int, revision: str) -> dict[str
         traces.append({"type": "scatter", "mode": "none", "hoverinfo": "skip", **corners})
         for shape in pane.shapes:
             path = "M" + "L".join(f"{x},{y}" for x, y in shape.points) + "Z"
-            layout["shapes"].append({"type": "path", "path": path, "line": {"color": _OUTLINE, "width": 2}, **axes})
-        if len(panes) > 1:
+            line = _CUE if shape.label == CUE else _OUTLINE
+            layout["shapes"].append({"type": "path", "path": path, "line": line, **axes})
+        if titled:
             above = {"x": sum(domain) / 2, "y": 1, "xref": "paper", "yref": "paper"}
             anchors = {"xanchor": "center", "yanchor": "bottom", "showarrow": False}
             layout["annotations"].append({"text": escape(pane.title, quote=False), **above, **anchors})
-    margin = {"l": 0, "r": 0, "t": 26 if len(panes) > 1 else 0, "b": 0}
+    margin = {"l": 0, "r": 0, "t": 26 if titled else 0, "b": 0}
     clear = {"plot_bgcolor": "rgba(0,0,0,0)", "paper_bgcolor": "rgba(0,0,0,0)", "showlegend": False}
     return {
         "data": traces,

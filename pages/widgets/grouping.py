@@ -3,6 +3,8 @@
 import streamlit as st
 
 from ...data.catalog import Facet
+from ...queries.grouping import REST
+from ...queries.two_groups import dividing_facets
 from . import state
 from .text import plain, say
 from .view import View
@@ -39,6 +41,33 @@ def group_controls(view: View, editable: bool = True) -> View:
         with st.popover(label, icon=":material/merge:", type="primary" if changed else "secondary"):
             (_bins if facet.numeric else _merges)(view, facet)
     return view
+
+
+def optional_groups(view: View) -> View:
+    """The view, ungrouped unless the user picks a facet. Place it in a horizontal container."""
+    names = {name: view.study.display.name(name) for name in view.facets}
+    by = state.choose("Split by", "split", {_NONE: "All items", **names}, width=200) if names else _NONE
+    return view if by == _NONE else view.narrowed(by=by)
+
+
+def two_group_controls(view: View) -> tuple[View, tuple[str, ...]]:
+    """The view, grouped, and the groups to set against each other. Place it in a horizontal container."""
+    name = view.study.display.name
+    facets = {facet.name: facet for facet in dividing_facets(list(view.facets.values()))}
+    by = state.choose(
+        "Groups of", "sides", {each: name(each) for each in facets}, resets=("first", "second"), width=170
+    )
+    values = {value: name(value) for value in view.study.display.ordered(facets[by].values)}
+    between = (state.choose("First group", "first", values, resets=("second",), width=190),)
+    if len(values) > 2 and not facets[by].multiple:
+        others = {"": REST.capitalize(), **{key: shown for key, shown in values.items() if key != between[0]}}
+        between += tuple(filter(None, [state.choose("Against", "second", others, width=190)]))
+    return view.narrowed(by=by), between
+
+
+def grouping_state(view: View) -> dict[str, str | None]:
+    """For a link to Browse from a page that has its own controls: the state that groups items as this view does."""
+    return {"by": view.selection.by, "within": _NONE, "merge": None, "cut": None} if view.selection.by else {}
 
 
 def _merges(view: View, facet: Facet) -> None:

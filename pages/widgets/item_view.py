@@ -1,5 +1,6 @@
 """One item: its pictures, its question and reference, and every run's reply."""
 
+import math
 import string
 from collections.abc import Sequence
 
@@ -9,44 +10,69 @@ from ...data.catalog import Run
 from ...data.errors import EvalsightError
 from ...figures.pictures import full_size
 from ...figures.viewer import Pane, viewer_figure
-from ...queries.item_details import Item, replies_to
+from ...queries.item_details import Item, Picture, replies_to
 from . import state
 from .item_panels import item_panels
 from .reply_cards import reply_cards
 from .text import notice, passage, say, tag
+from .variants import chosen_pictures
 from .view import View
 
 _VIEWER = {"scrollZoom": True, "displaylogo": False, "modeBarButtons": [["zoomIn2d", "zoomOut2d", "resetScale2d"]]}
+_MOST_ACROSS = 4  # pictures
+_MOST_NUMBERS = 3  # as chips
 
 
 def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
     runs = list(dict.fromkeys([*pinned, *view.scope.runs]))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        name = view.study.display.name
-        facets = (f"{name(facet)}: {', '.join(map(name, values))}" for facet, values in item.facets.items())
-        st.html(tag("div", "es-legend", inner="".join(tag("span", "es-chip", text) for text in facets)))
+        chips = (f"{name}: {text}" for name, text in _facets(view, item, numeric=False).items())
+        st.html(tag("div", "es-legend", inner="".join(tag("span", "es-chip", text) for text in chips)))
         outlines = any(picture.shapes for picture in item.pictures) and state.switch("Outlines", "outlines", True)
         maths = state.switch("Typeset maths", "maths")
 
-    panes = _panes(item, outlines)
+    panes = _panes(chosen_pictures(view, item.pictures, runs), outlines)
     if len(panes) == 1:
         left, right = st.columns(2, gap="medium")
     else:
         left, right = st.container(), st.container()
-    if panes:
-        tallest = max(pane.picture.height / pane.picture.width for pane in panes)
-        height = int(min(max(view.look.width / max(len(panes), 2) * tallest, 200), 420)) + 26
-        left.plotly_chart(viewer_figure(panes, height, item.id), config=_VIEWER, key="viewer")
+    with left:
+        _viewers(view, panes, item.id)
     with right:
         _question(item, maths)
+        _more(item, _facets(view, item, numeric=True), maths)
     replies = replies_to(view.scope.of_runs(runs), item.item)
     reply_cards(view, replies, runs, maths)
     item_panels(view, item, replies)
 
 
-def _panes(item: Item, outlines: bool) -> list[Pane]:
+def _facets(view: View, item: Item, numeric: bool) -> dict[str, str]:
+    """The chips; or else the numeric facets, where they are too many to be chips."""
+    numbers = [name for name in item.facets if name in view.facets and view.facets[name].numeric]
+    folded = numbers if len(numbers) > _MOST_NUMBERS else []
+    name = view.study.display.name
+    return {
+        name(facet): ", ".join(map(name, values))
+        for facet, values in item.facets.items()
+        if (facet in folded) == numeric
+    }
+
+
+def _viewers(view: View, panes: Sequence[Pane], revision: str) -> None:
+    lines = math.ceil(len(panes) / _MOST_ACROSS)
+    for line in range(lines):
+        across = math.ceil(len(panes) / lines)
+        own = panes[line * across : (line + 1) * across]
+        tallest = max(pane.picture.height / pane.picture.width for pane in own)
+        height = int(min(max(view.look.width / max(across, 2) * tallest, 200), 420)) + 26
+        shown = " ".join([revision, *(pane.title for pane in own)])
+        figure = viewer_figure(own, height, shown, across if lines > 1 else None)
+        st.plotly_chart(figure, config=_VIEWER, key=f"viewer-{line}" if line else "viewer")
+
+
+def _panes(pictures: Sequence[Picture], outlines: bool) -> list[Pane]:
     panes: list[Pane] = []
-    for picture in item.pictures:
+    for picture in pictures:
         try:
             panes.append(Pane(picture.variant, full_size(picture.path), picture.shapes if outlines else ()))
         except EvalsightError as error:
@@ -65,8 +91,13 @@ def _question(item: Item, maths: bool) -> None:
         say("Reference", "es-label")
         with st.container(key="reference"):
             passage(item.reference, maths)
-    if item.details:
+
+
+def _more(item: Item, numbers: dict[str, str], maths: bool) -> None:
+    if item.details or numbers:
         with st.expander("More about this item"):
+            if numbers:
+                say("  ·  ".join(f"{name}: {text}" for name, text in numbers.items()), "es-note")
             for name, text in item.details.items():
                 say(name, "es-label")
                 passage(text, maths)

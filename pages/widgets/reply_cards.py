@@ -56,7 +56,8 @@ def _card(view: View, run: Run, replies: Sequence[Reply]) -> list[str]:
 
 
 def _reply(reply: Reply) -> list[str]:
-    pieces = [piece for step in reply.steps for piece in _step(step)]
+    pieces = [tag("div", "es-note", "Not retried: this is the baseline's reply.")] * reply.carried
+    pieces += [piece for step in reply.steps for piece in _step(step)]
     if reply.reply and reply.reply.strip():
         if not any(step.kind == "reply" and step.text == reply.reply for step in reply.steps[-1:]):
             pieces += [tag("div", "es-note es-turn", "graded reply")] * bool(reply.steps) + [_Passage(reply.reply)]
@@ -74,7 +75,11 @@ def _reply(reply: Reply) -> list[str]:
     return pieces + [tag("div", "es-legend", inner=foot)] * bool(foot)
 
 
+def call_text(step: Step) -> str:
+    arguments = ", ".join(f"{key}={value}" for key, value in step.data.items() if key != "skipped")
+    return f"{step.name}({arguments[:300]})" + ", not run" * (step.data.get("skipped") is True)
+
+
 def _step(step: Step) -> list[str]:
-    arguments = ", ".join(f"{key}={value}" for key, value in step.data.items())
-    heading = step.name if step.kind == "reply" else f"{step.name}({arguments[:300]})"
+    heading = step.name if step.kind == "reply" else call_text(step)
     return [tag("div", "es-note es-turn", heading), *([_Passage(step.text)] if step.text else [])]
