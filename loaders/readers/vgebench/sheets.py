@@ -1,0 +1,106 @@
+"""A file of episodes as records with our names for its columns, and the joining of a run's steps to its scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ....data.episodes import RATES, episode_name
+from ...arrow import Cells, pc
+from ...frames import read_frame
+from ...frames.frame import RECORD_KEY
+from ...names import NOT_FACETS, ROLES, normal
+from ...source import BadFile
+from ...values import as_error, as_id, as_label, as_number, as_score, is_numeric
+from .columns import EPISODE, roles_of
+
+Record = dict[str, Any]
+
+_LISTS = ("goals", "instructions", "steps")
+_IDENTITY = ("item", "benchmark", "model", "condition", "repeat", "rater")
+_SUMMARY_IDS = {"mean", "average", "avg", "total", "overall", "sum", "all"}
+_LONGEST_FIELD = 120  # characters
+
+
+@dataclass
+class Sheet:
+    path: Path
+    records: list[Record]  # by role, by the name of a score or measure, or by "field:" and any other column's name
+    values: list[str]  # the scores and measures that the file gives itself
+    problems: list[str] = field(default_factory=list)
+    in_percent: list[str] = field(default_factory=list)
+
+
+def read_sheet(path: Path) -> Sheet:
+    frame = read_frame(path)
+    # Scores may stand in an object, as in {"metrics": {"SR": 1}}; the outer of two columns with one name wins.
+    columns = {key[-1]: frame.columns[key] for key in sorted(frame.columns, key=len, reverse=True)}
+    roles = ({"item": RECORD_KEY[0]} if RECORD_KEY in frame.columns else {}) | roles_of(columns, EPISODE)
+    if "item" not in roles:
+        raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
+    if "steps" in roles and is_numeric(columns[roles["steps"]]):
+        del roles["steps"]  # only their number
+    sheet = Sheet(path, [], [], list(frame.problems))
+    read = {role: _by_role(role, columns[name]) for role, name in roles.items()}
+    for name, cells in columns.items():
+        if name in roles.values() or cells.null_count == len(cells):
+            continue
+        if (ours := episode_name(name)) and ours not in read:
+            read[ours] = _rates(sheet, name, cells) if ours in RATES else as_number(cells)
+            sheet.values.append(ours)
+        elif not ours and (values := _field(name, cells)) is not None:
+            read[f"field:{name.strip().lower()}"] = values
+    for record in pa.table(read).to_pylist():
+        if (record["item"] or "").lower() in _SUMMARY_IDS:
+            sheet.problems.append(f"the row {record['item']!r} was left out, as a summary of the others")
+        else:
+            sheet.records.append(record)
+    return sheet
+
+
+def _by_role(role: str, cells: Cells) -> Cells:
+    return cells if role in _LISTS else as_error(cells) if role == "error" else as_id(cells)
+
+
+def _rates(sheet: Sheet, name: str, cells: Cells) -> Cells:
+    """A column is in percent if most of its values above 0 are above 1."""
+    numbers = as_number(cells)
+    above_1, above_0 = (pc.sum(pc.greater(numbers, least)).as_py() or 0 for least in (1, 0))
+    if above_1 > above_0 / 2:
+        sheet.in_percent.append(name)
+        return pc.divide(numbers, 100.0)
+    scores, problem = as_score(cells)
+    if problem:
+        sheet.problems.append(f"column {name!r}: {problem}")
+    return scores
+
+
+def _field(name: str, cells: Cells) -> Cells | None:
+    if normal(name) in (*NOT_FACETS, *ROLES["item"], *ROLES["reply"], ""):
+        return None
+    if is_numeric(cells):
+        return as_number(cells)
+    texts = as_label(cells)
+    return texts if (pc.max(pc.utf8_length(texts)).as_py() or 0) <= _LONGEST_FIELD else None
+
+
+def joined(sheets: Sequence[Sheet]) -> list[Record]:
+    """The first sheet's records, with what the second, a score sheet, says of each."""
+    if len(sheets) == 1 or not all(sheet.records for sheet in sheets):
+        return [record for sheet in sheets for record in sheet.records]
+    first, second = (sheet.records for sheet in sheets)
+    varied = [role for role in _IDENTITY if any(len({each.get(role) for each in side}) > 1 for side in (first, second))]
+    if lacking := [role for role in varied if role not in first[0] or role not in second[0]]:
+        both = " and ".join(sheet.path.name for sheet in sheets)
+        raise BadFile(sheets[1].path, f"{both} cannot be joined: only one of them says each episode's {lacking[0]}.")
+
+    def key(record: Record) -> tuple[Any, ...]:
+        return record["item"], *(record[role] for role in varied)
+
+    same = {role: first[0].get(role) or second[0].get(role) for role in _IDENTITY[1:] if role not in varied}
+    scores = {key(record): {name: each for name, each in record.items() if each is not None} for record in second}
+    played = set(map(key, first))
+    rest = [record for record in second if key(record) not in played]
+    return [record | same for record in (*(each | scores.get(key(each), {}) for each in first), *rest)]

@@ -1,0 +1,102 @@
+"""An episode's steps as a file gives them: objects or action calls, in a list or in the text of one cell."""
+
+import ast
+import functools
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ....data.machines import SWITCH, WAIT, Point
+from ...frames.json_files import decode
+from ...names import normal
+from ...values import text_of
+from .columns import STEP, roles_of
+
+_CALL = re.compile(r"([A-Za-z_]+)\s*\(([^()]*)\)")
+_ACTIONS = {"wait": WAIT, "switch": SWITCH, "view_switch": SWITCH}
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """One step. What the file does not say is None."""
+
+    action: str
+    point: Point | None
+    params: tuple[str, ...]
+    view: str | None
+    before: str | None
+    after: str | None
+    passed: tuple[str, ...] | None
+    feedback: str | None
+    output: str | None
+
+
+def members(cell: Any) -> list[Any] | None:
+    """A list, as it is or written as JSON or Python. None for anything else, such as a list that was cut short."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("[", "(")):
+        try:
+            cell = decode(cell)
+        except ValueError:
+            try:
+                cell = ast.literal_eval(cell.strip())
+            except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                return None
+    return list(cell) if isinstance(cell, list | tuple) else None
+
+
+def label(value: Any) -> str | None:
+    return (text_of(value) or "").strip() or None
+
+
+def labels(cell: Any, separators: str = r"->|→|[,;|\n]") -> tuple[str, ...]:
+    listed = members(cell)
+    if listed is None:
+        listed = [each.strip(" '\"") for each in re.split(separators, (text_of(cell) or "").strip("[] "))]
+    return tuple(text for each in listed if (text := label(each)))
+
+
+def view_name(value: Any) -> str | None:
+    return (label(value) or "").lower() or None
+
+
+def steps_in(cell: Any) -> list[Given] | None:
+    """None unless the cell is a list of steps that each name an action or hold the agent's words."""
+    listed = members(cell)
+    if listed is None:
+        return None
+    steps = [_step(each if isinstance(each, dict) else {"raw_output": each}) for each in listed]
+    return None if None in steps else [step for step in steps if step]
+
+
+@functools.lru_cache(256)
+def _roles(keys: tuple[str, ...]) -> dict[str, str]:
+    return roles_of(map(str, keys), STEP)
+
+
+def _step(record: dict[str, Any]) -> Given | None:
+    given = {role: record[key] for role, key in _roles(tuple(record)).items()}
+    if isinstance(inner := given.get("action"), dict):
+        given |= {"action": inner.get("name") or inner.get("type")}
+        given |= {role: inner[key] for role, key in _roles(tuple(inner)).items()}
+    if not given.keys() & {"action", "output"}:
+        return None
+    action, output = label(given.get("action")), label(given.get("output"))
+    if call := _CALL.search(action or (output or "").rpartition("Action:")[2]):
+        action = call[1]
+        for role, name in (("point", "coord"), ("params", "params")):
+            if given.get(role) is None and (found := re.search(rf"{name}\w*\s*=\s*\[([^\]]*)\]", call[2])):
+                given[role] = found[1]
+    action = normal(action or "") or "no_action"
+    numbers = [float(each) for each in _NUMBER.findall(str(given.get("point") or ""))]
+    return Given(
+        _ACTIONS.get(action, action),
+        (numbers[0], numbers[1]) if len(numbers) == 2 else None,
+        labels(given.get("params")),
+        view_name(given.get("view")),
+        label(given.get("before")),
+        label(given.get("after")),
+        None if given.get("passed") is None else labels(given["passed"]),
+        label(given.get("feedback")),
+        output,
+    )
