@@ -1,0 +1,30 @@
+"""A line for each run: its success rate, or its gain, as the step budget grows."""
+
+import pandas as pd
+
+from ...data.result import Result
+from ..curves import lines
+from ..forms import Chart
+from ..look import Look
+from ..run_rows import run_rows
+
+_BUDGET = "Step budget (times the shortest path)"
+_MOST_BANDS = 7  # more would hide the lines
+
+
+def _rows(result: Result, look: Look) -> pd.DataFrame:
+    rows = run_rows(result, look, keys=("within", "group"))
+    return rows.assign(x=rows["budget"], series=rows["run"])
+
+
+def success(result: Result, look: Look) -> Chart:
+    rows = _rows(result, look).rename(columns={"sr": "value"}).drop(columns="n")
+    return lines(rows if rows["run"].nunique() <= _MOST_BANDS else rows.drop(columns="low"), look, "SR", _BUDGET)
+
+
+def gain(result: Result, look: Look) -> Chart:
+    rows = _rows(result, look).rename(columns={"gain": "value"}).drop(columns=["n", "low", "high"])
+    return lines(rows[rows["budget"] >= 2], look, "Gain in SR over a budget of 2", _BUDGET, "points")
+
+
+VIEWS = {"success": success, "gain": gain}

@@ -1,0 +1,67 @@
+"""How does success grow with the number of steps that an agent is allowed?"""
+
+import math
+
+import pandas as pd
+
+from ...data.options import NoOptions
+from ...data.result import Column, Result, interval
+from ...data.wording import percent
+from ..analysis import analysis
+from ..episode_values import PATH_LENGTHS, Episodes, group_of, leading_rows, setting_of
+from ..scope import Scope
+from ..tallies import CELL, interval_method
+
+_REFERENCE = 2  # the budget that gains are measured from, as in the paper
+_USUAL, _MOST = 5, 20
+_METHOD = (
+    "A budget of λ allows λ times the steps of the shortest path, so an episode succeeds within it if its SPL is at "
+    "least 1/λ. The curve is exact for a limit on the whole episode, up to the budget that the run had. A limit on "
+    "each goal is not replayed, and could only lower it."
+)
+
+
+@analysis("Success against step budget", NoOptions, PATH_LENGTHS)
+def episode_budget(scope: Scope, _: NoOptions) -> Result:
+    played = Episodes(scope, PATH_LENGTHS)
+    scope = played.scope
+    least = scope.sql(f"SELECT coalesce(min(spl), 1) AS spl FROM {played.rows} WHERE spl > 0")["spl"][0]
+    top = min(max(math.ceil(1 / least - 0.1), _USUAL), _MOST)
+    budgets = [1.0, 1.5, *map(float, range(2, top + 1))]
+    # A score sheet may have rounded 1/3 down to 0.33.
+    query = f"""
+        SELECT *, (spl + 1e-6 >= 1 / budget
+                   OR round(spl, 8) IN (round(1 / budget, 2), round(1 / budget, 3), round(1 / budget, 4))
+                  )::DOUBLE AS share
+        FROM (SELECT *, unnest($budgets::DOUBLE[]) AS budget FROM {played.rows})"""
+    cells = played.shares("budget", query, budgets=budgets).rename(columns={"accuracy": "sr", "correct": "successes"})
+    reference = cells["sr"].where(cells["budget"] == _REFERENCE).groupby([cells[key] for key in CELL]).transform("max")
+    table = cells[[*CELL, "budget", "sr", "low", "high", "successes", "n", "unscored"]]
+    table = scope.named(table.assign(gain=cells["sr"] - reference))
+    columns = (
+        Column("budget", "Budget (λ)", "number"),
+        Column("sr", "SR", "rate"),
+        interval("rate"),
+        Column("gain", f"Gain over λ = {_REFERENCE}", "points"),
+        Column("successes", "Successes", "count"),
+        Column("n", "Episodes", "count"),
+        *[Column("unscored", "Without SPL", "count")] * bool(table["unscored"].any()),
+    )
+    method = f"{_METHOD} {interval_method(cells)}"
+    return Result(table, (*scope.columns(), *columns), _finding(scope, table, top), method, scope.counts())
+
+
+def _finding(scope: Scope, table: pd.DataFrame, top: int) -> str:
+    last = table[table["budget"] == top].dropna(subset="sr")
+    if last.empty:
+        return "No episode in this selection has an SPL."
+    rows = leading_rows(last)
+    row = rows.loc[rows["gain"].idxmax()]
+    who = scope.study.display.name(row["model"]) + group_of(scope, row) + setting_of(scope, row)
+    if row["gain"] == 0:
+        return f"Every success of {who} took at most {_REFERENCE} times the steps of the shortest path."
+    return (
+        f"{who} gains {'most ' * (len(rows) > 1)}from more steps: its success rate goes from "
+        f"{percent(row['sr'] - row['gain'])} with {_REFERENCE} times the steps of the shortest path to "
+        f"{percent(row['sr'])} with {top} times."
+    )
