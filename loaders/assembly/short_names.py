@@ -39,8 +39,8 @@ def _choices(name: str) -> list[str]:
         return [name]
     steps = [step for step in path.split("/") if step]
     start = next((index for index in reversed(range(len(steps))) if not _VAGUE.fullmatch(steps[index])), 0)
-    if start and len(steps[start - 1]) == 1:
-        start -= 1
+    if path.startswith("w/"):  # with
+        return [name]
     return [*("/".join(steps[index:]) + tag for index in range(start, 0, -1)), name]
 
 

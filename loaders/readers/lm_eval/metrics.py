@@ -66,7 +66,8 @@ def _values(task: Task, listed: list[str]) -> dict[str, list[Any]]:
     values: dict[str, list[Any]] = {}
     for filter_name, rows in task.filtered.items():
         present = dict.fromkeys(key for row in rows for key in row)
-        named = dict.fromkeys(name for row in rows for name in row.get("metrics") or ()) or listed or present
+        named = dict.fromkeys(name for row in rows for name in row.get("metrics") or ())
+        named = named or ([*listed, *_MME] if present.keys() & listed else present)
         for metric in dict.fromkeys([*listed, *named]):
             if metric in present and metric in named and metric not in _NOT_METRICS:
                 values[metric_name(metric, filter_name)] = [row.get(metric) for row in rows]

@@ -1,0 +1,140 @@
+import base64
+import random
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from making import reports, tally, write
+
+from evalsight.loaders import open_study
+from evalsight.loaders.readers.vlmevalkit.files import name_of
+
+THINGS = ("apple", "boat", "cloud", "drum", "eagle", "fork")
+
+
+def sheet(top, name, rows, day="T20260102_Gabc123"):
+    path = top / "outputs" / "sim_7b" / day / f"sim_7b_{name}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame = pd.DataFrame(rows)
+    frame.to_excel(path, index=False) if path.suffix == ".xlsx" else frame.to_csv(path, index=False)
+    return path
+
+
+def asked(size=4, **columns):
+    return [
+        {
+            "index": i,
+            "question": f"Where is the {THINGS[i]}?",
+            "A": "left",
+            "B": "None",
+            "answer": "A",
+            "prediction": "A",
+        }
+        | {name: each[i] if isinstance(each, list) else each for name, each in columns.items()}
+        for i in range(size)
+    ]
+
+
+def figures(top):
+    return {each.name: (pytest.approx(each.value), each.agrees) for each in open_study(top).runs[0].headlines}
+
+
+@pytest.mark.parametrize(
+    ("path", "parts"),
+    [
+        ("m_1/T20260102_Gabc/m_1_MMBench_DEV_EN_V11_openai_result.xlsx", ("m_1", "MMBench_DEV_EN_V11", "openai")),
+        ("gpt-4o/T20260102-101112/gpt-4o_MMVet_gpt-4-turbo_score.csv", ("gpt-4o", "MMVet", "gpt-4-turbo")),
+        ("downloads/qwen_chat_MME_auxmatch.xlsx", ("qwen_chat", "MME", "")),
+    ],
+)
+def test_names(path, parts):
+    name = name_of(Path(path))
+    assert (name.model, name.dataset, name.judge) == parts
+
+
+def test_the_judged_twin_is_read_once_and_checked_by_split(tmp_path):
+    sheet(tmp_path, "Quiz.xlsx", asked())
+    judged = sheet(tmp_path, "Quiz_openai_result.xlsx", asked(hit=[1, 1, 0, 1], split=["val"] * 3 + ["dev"]))
+    sheet(tmp_path, "Quiz_acc.csv", [{"split": "dev", "Overall": 0.5}, {"split": "val", "Overall": 2 / 3}])
+    assert figures(tmp_path) == {"accuracy, val": (2 / 3, True), "accuracy, dev": (1, False)}
+    shutil.copy(judged, judged.parents[1])
+    assert tally(tmp_path, keys=("benchmark", "model")) == {("Quiz", "sim_7b"): (3, 4, 0)}
+    assert open_study(tmp_path).sql("SELECT options[2] AS b FROM questions")["b"][0] == "None"
+
+
+def test_two_judges_of_the_same_predictions_are_one_run(tmp_path):
+    sheet(tmp_path, "Quiz_gpt-4o-mini_result.xlsx", asked(hit=[1, 1, 0, 0]))
+    sheet(tmp_path, "Quiz_exact_matching_result.xlsx", asked(hit=[1, 0, 0, 0])[::-1])
+    assert [tally(tmp_path, judge=each)["sim_7b"][0] for each in ("gpt-4o-mini", "exact_matching", "all")] == [2, 1, 1]
+
+
+def test_predictions_alone_are_unscored(tmp_path):
+    sheet(tmp_path, "Quiz.xlsx", asked())
+    assert tally(tmp_path) == {"sim_7b": (0, 0, 4)}
+
+
+def test_a_question_must_be_right_in_every_rotation(tmp_path):
+    turned = asked(2, index=[1_000_000, 1_000_001], A="None", B="left", answer="B", prediction=["(B).", "A"])
+    sheet(tmp_path, "Quiz.xlsx", asked(2) + turned)
+    assert tally(tmp_path) == {"sim_7b": (1, 2, 0)}
+    assert "no judge" in open_study(tmp_path).runs[0].note
+    sheet(tmp_path, "Quiz_openai_result.xlsx", asked(2, hit=[0, 0], g_index=[0, 1]))
+    assert figures(tmp_path) == {"circular accuracy": (0, None)}
+    assert "rotation 2, where B is right" in open_study(tmp_path).sql("FROM replies")["steps"][0]
+
+
+def test_failed_calls_and_guesses_are_marked(tmp_path):
+    replies = ["A", "Failed to obtain answer via API.", "Hmm.", "B"]
+    logs = ["", "", "Match Log: Failed to predict, thus randomly generate one. ", ""]
+    sheet(tmp_path, "Quiz_openai_result.xlsx", asked(prediction=replies, log=logs, hit=[1, 0, 1, 0]))
+    study = open_study(tmp_path)
+    assert study.sql("FROM responses ORDER BY item")["failed"].tolist() == [False, True, True, False]
+    assert "1 call of the model's API failed" in study.runs[0].note
+    assert "1 answer at random" in study.runs[0].note
+    assert [tally(tmp_path, metric=each)["sim_7b"][0] for each in ("hit", "hit_without_guesses")] == [2, 1]
+
+
+def test_mathvista_is_scored_by_its_rule(tmp_path):
+    rows = asked(
+        5,
+        question_type=["multi_choice"] * 2 + ["free_form"] * 3,
+        answer_type=["text", "text", "integer", "integer", "float"],
+        choices=["['9 m', '7 m']"] * 2 + [None] * 3,
+        answer_option=["B", "B", None, None, None],
+        answer=["7 m", "7 m", "3", "3", "0.5"],
+        res=["7 m", "A", "3", "3.5", "0.50"],
+    )
+    sheet(tmp_path, "MathVista_MINI_gpt-4o-mini.xlsx", rows)
+    sheet(tmp_path, "MathVista_MINI_gpt-4o-mini_score.csv", [{"Task&Skill": "Overall", "tot": 5, "acc": 60.0}])
+    assert figures(tmp_path) == {"accuracy": (0.6, True)}
+
+
+def test_mme_and_pope_get_their_own_figures(tmp_path):
+    matched = {"answer": ["Yes", "No"] * 2, "extracted": ["Yes", "No", "Yes", "Yes"], "score": [True] * 3 + [False]}
+    categories = ["color"] * 2 + ["code_reasoning"] * 2
+    sheet(tmp_path / "a", "MME_auxmatch.xlsx", asked(category=categories, image_path="1.jpg", **matched))
+    sheet(tmp_path / "a", "MME_score.csv", [{"perception": 200.0, "reasoning": 50.0, "color": 200.0}])
+    assert figures(tmp_path / "a") == {"MME perception": (200, True), "MME cognition": (50, True)}
+    assert open_study(tmp_path / "a").sql("FROM items")["cluster"].nunique() == 2
+
+    sheet(tmp_path / "b", "POPE_auxmatch.xlsx", asked(category=["random,popular", *["random"] * 3], **matched))
+    sheet(tmp_path / "b", "POPE_score.csv", [{"split": "Overall", "Overall": 600 / 7, "acc": 80.0}])
+    found = figures(tmp_path / "b")
+    assert (found["F1"], found["accuracy"]) == ((6 / 7, True), (0.8, True))
+    assert tally(tmp_path / "b", keys=("group",), by="category") == {"popular": (1, 1, 0), "random": (3, 4, 0)}
+
+
+def test_a_tsv_with_pictures_is_the_item_table(tmp_path):
+    pictures = [b"\x89PNG\r\n\x1a\n" + random.Random(seed).randbytes(200_000) for seed in range(3)]
+    a, b, c = (base64.b64encode(each).decode() for each in pictures)
+    table = pd.DataFrame(asked(image=[a, "0", str([b, c]), c], hint='Look\tclosely,\n"now".', category=list("xxyy")))
+    write(tmp_path / "LMUData" / "Quiz.tsv", table.drop(columns="prediction").to_csv(sep="\t", index=False))
+    sheet(tmp_path, "Quiz_openai_result.xlsx", asked(hit=[1, 1, 0, 1]))
+    paths = (tmp_path / "outputs", tmp_path / "LMUData")
+    study = open_study(*paths)
+    assert tally(*paths, keys=("group",), by="category") == {"x": (2, 2, 0), "y": (1, 2, 0)}
+    shown = study.sql("SELECT cluster, path FROM items JOIN pictures USING (item) ORDER BY id, position")
+    assert [pictures.index(Path(path).read_bytes()) for path in shown["path"]] == [0, 0, 1, 2, 2]
+    assert shown["cluster"][0] == shown["cluster"][1]
+    assert reports(*paths)["LMUData/Quiz.tsv"].status == "loaded"
