@@ -31,7 +31,12 @@ def group_by_task(parts: Sequence[Part], listing: Listing, reports: Reports) -> 
     others = list(groups)
     for members in _families(named, same, reports):
         first = members[0]
-        fitting = [table for table in tables if _may_describe(table, first, same(first, table), parts, listing)]
+        attached = {listing.item_tables.get(part.source) for part in members}
+        fitting = [
+            table
+            for table in tables
+            if table.source in attached or _may_describe(table, first, same(first, table), parts, listing)
+        ]
         for group in group_by_benchmark([*members, *fitting], listing, reports):
             if home := next((each for each in others if _belongs(group, each, same)), None):
                 others.remove(home)
