@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from ..arrow import Cells
 from ..frames.frame import Frame, from_records
+from ..item_columns import Columns
 from ..layout import layout_of
 from ..names import DETAILS, ROLES, normal
 from ..rows import column
 from ..tabular import tabulate
 
-Columns = dict[str, Cells]
 Numbers = NDArray[np.float64]  # NaN where there is none
 
 _ITEM_ROLES = ("item", "question", "reference", "options", "picture", "cluster")

@@ -20,8 +20,8 @@ from .samples import Task, columns_of, name_of, read_task
 from .summary import Summary, model_in, read_summary
 
 _SAMPLE = re.compile(rb'"doc_id"\s*:')
-_SINGLE_LOG = re.compile(rb'\s*\{\s*"args"\s*:\s*\{.*"log_samples"', re.S)
-_SUMMARY = re.compile(rb'\s*\{\s*"results"\s*:\s*\{')
+_SINGLE_LOG = re.compile(rb'\W*"args"\s*:\s*\{.*"log_samples"', re.S)
+_SUMMARY = re.compile(rb'"results"\s*:\s*\{')
 
 
 def claim(files: Sequence[Path]) -> Iterable[Source]:
@@ -33,7 +33,7 @@ def claim(files: Sequence[Path]) -> Iterable[Source]:
             start = head(path)
             if _is_samples(path, start):
                 batches[path.parent, name_of(path).stamp].append(path)
-            elif _SUMMARY.match(start):
+            elif _SUMMARY.search(start):
                 summaries[path.parent].append(path)
     for (folder, stamp), paths in batches.items():
         beside = [each for each in summaries[folder] if (stamp in each.name if stamp else each.stem == "results")][:1]
@@ -56,7 +56,7 @@ def _is_samples(path: Path, start: bytes) -> bool:
 
 def read(source: Source) -> Parsed:
     paths = list(source.files)
-    summary = read_summary(paths.pop()) if len(paths) > 1 and _SUMMARY.match(head(paths[-1])) else Summary()
+    summary = read_summary(paths.pop()) if len(paths) > 1 and not _is_samples(paths[-1], head(paths[-1])) else Summary()
     tasks: list[Task] = []
     others: list[Report] = []
     for path in paths:

@@ -16,6 +16,7 @@ from ...harness import rules
 from ...harness.columns import Columns, Numbers, one_run, texts
 from ...harness.embedded import Embedded
 from ...harness.headlines import checked, known
+from ...names import VERDICTS
 from ...rows import column, json_cells
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report
 from .files import SUFFIXES, Name, embeds_pictures, name_of
@@ -45,7 +46,8 @@ def _holds_predictions(path: Path) -> bool:
     with contextlib.suppress(BadFile, OSError):
         if path.suffix.lower() in (".xlsx", ".tsv"):
             sheet = read_sheet(path, Embedded())
-            return sheet.has("index", "question", "prediction") and not sheet.has("correct")
+            foreign = any(sheet.has(name) for name in VERDICTS if name != "hit")
+            return sheet.has("index", "question", "prediction") and not foreign
     return False
 
 
