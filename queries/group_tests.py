@@ -13,34 +13,37 @@ from ..data.catalog import Run
 from ..data.selection import Correction
 from ..data.wording import count
 from ..stats import corrections
-from ..stats.clustered import cluster_test
+from ..stats.clustered import GroupSums
 from ..stats.contingency import Test
 from .grouping import MISSING
 from .scope import Scope
 from .tallies import tallies
 
 
-class _ClusterSums:
-    """Fetched only if some test needs them, then once for all."""
+class _Responses:
+    """Of the runs that are not independent. Fetched only if some test needs them, then once for all."""
 
     def __init__(self, scope: Scope, runs: list[int]) -> None:
-        self._scope, self._runs = scope, runs
+        self._scope = scope.of_runs(scope.study.runs[run] for run in runs)
 
     @functools.cached_property
-    def by_panel(self) -> dict[Any, pd.DataFrame]:
-        sums = self._scope.sql(
-            """
-            SELECT run, panel, grp, cluster IS NULL AS of_rater, coalesce(cluster, rater) AS unit,
-                   fsum(score) AS total, count(*) AS n
+    def _rows(self) -> tuple[pd.DataFrame, Any]:
+        rows = self._scope.sql(
+            f"""
+            SELECT run, panel, grp, cluster, coalesce(rater + 1, 0) AS rater, score
             FROM grouped
-            WHERE score IS NOT NULL AND list_contains($dependent, run)
-            GROUP BY GROUPING SETS ((run, panel, grp, cluster), (run, panel, grp, rater))
-            HAVING unit IS NOT NULL
-            ORDER BY ALL
-            """,
-            dependent=self._runs,
+            WHERE score IS NOT NULL AND grp != {MISSING}
+            """
         )
-        return dict(list(sums.groupby(["run", "panel", "of_rater"])))
+        return rows, rows.groupby(["run", "panel"]).indices
+
+    def sums(self, run: int, panel: int) -> GroupSums:
+        rows, places = self._rows
+        group, cluster, rater, score = (
+            rows[name].to_numpy()[places[run, panel]] for name in ("grp", "cluster", "rater", "score")
+        )
+        rated = 1 < len(np.unique(rater)) < len(rater)
+        return GroupSums.of(group, cluster, score, rater if rated else None)
 
 
 @dataclass(frozen=True)
@@ -52,21 +55,15 @@ class Groups:
     labels: list[str]
     cells: pd.DataFrame  # their tallies
     independent: bool  # every response is an independent right or wrong
-    sums: _ClusterSums
+    responses: _Responses
 
-    def clustered_test(self, members: Sequence[int] | None = None) -> Test:
-        """Of all groups, or those at the given positions. People's answers must pass both by item and by rater."""
-        codes = self.cells["grp"].to_numpy()[slice(None) if members is None else list(members)]
-        tests: list[Test] = []
-        for of_rater in (False, True):
-            sums = self.sums.by_panel.get((self.run.run, self.panel, of_rater))
-            if sums is None:
-                continue
-            kept = np.isin(sums["grp"].to_numpy(), codes)
-            group, unit, total, n = (sums[name].to_numpy()[kept] for name in ("grp", "unit", "total", "n"))
-            if not of_rater or len(np.unique(unit)) > 1:
-                tests.append(cluster_test(group, unit, total, n))
-        return max(tests, key=lambda test: -1 if math.isnan(test.p) else test.p)
+    def sums(self) -> GroupSums:
+        """For the tests of groups that are not independent."""
+        return self.responses.sums(self.run.run, self.panel)
+
+
+def clustered_test(p: float) -> Test:
+    return Test(p, "undefined: every answer has the same score" if math.isnan(p) else "cluster-robust chi-square")
 
 
 def comparable_groups(scope: Scope) -> Iterator[Groups]:
@@ -78,12 +75,12 @@ def comparable_groups(scope: Scope) -> Iterator[Groups]:
         cells = tallies(view)
         cells = cells[(cells["n"] > 0) & (cells["grp"] != MISSING)]
         dependent = {*cells.loc[~cells["independent"], "run"].tolist(), *_spanning(view)}
-        sums = _ClusterSums(view, sorted(dependent))
+        responses = _Responses(view, sorted(dependent))
         for _, members in cells.groupby(["run", "panel"], sort=False):
             run = scope.study.runs[members["run"].iloc[0]]
             labels = [view.by.label(code) for code in members["grp"]]
             if len(labels) > 1 or not scope.by.multiple:
-                yield Groups(run, int(members["panel"].iloc[0]), labels, members, run.run not in dependent, sums)
+                yield Groups(run, int(members["panel"].iloc[0]), labels, members, run.run not in dependent, responses)
 
 
 def _spanning(scope: Scope) -> list[int]:

@@ -1,5 +1,6 @@
 """Pairs of runs on the items that both have a score for. The design of the data picks the test."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.catalog import Run
-from ..stats.intervals import Floats, rater_excess, ratio
+from ..stats.intervals import Floats, Raters, ratio
 from ..stats.paired import Differences, by_cluster, mcnemar_mid_p
 from .browsing import PASS_MARK
 from .scope import Scope
@@ -57,6 +58,21 @@ def paired(scope: Scope, pairs: Sequence[tuple[Run, Run]], grouped: bool = False
     low, high = summary.interval()
     test = np.where(table["n"] == 0, UNPAIRED, np.where(table["independent"], MCNEMAR, BY_CLUSTER))
     return table.assign(low=low, high=high, test=test, detectable=summary.detectable()).reset_index(drop=True)
+
+
+def named_pairs(scope: Scope, table: pd.DataFrame) -> pd.DataFrame:
+    """Rows that `paired` made, with names for the numbers of runs and groups."""
+    a, b = ([scope.study.runs[number] for number in table[side]] for side in ("run_a", "run_b"))
+    names = {"benchmark": [run.benchmark for run in a]}
+    for side, runs in (("a", a), ("b", b)):
+        names |= {f"{key}_{side}": [getattr(run, key) for run in runs] for key in ("model", "condition")}
+    return pd.concat([pd.DataFrame(names, dtype="str"), scope.named(table.drop(columns=["run_a", "run_b"]))], axis=1)
+
+
+def pairs_within(runs: Sequence[Run], *keys: str) -> list[tuple[Run, Run]]:
+    """Every pair of runs that agree in these fields."""
+    pairs = itertools.combinations(runs, 2)
+    return [(a, b) for a, b in pairs if all(getattr(a, key) == getattr(b, key) for key in keys)]
 
 
 def differences_of(table: pd.DataFrame) -> Differences:
@@ -141,8 +157,9 @@ def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
     }
     found |= {name: values.copy() for name, values in vars(Differences.of_counts(only_a, only_b, n)).items()}
     starts = np.flatnonzero(np.diff(scores.clusters, prepend=-1))
-    added, raters = _rater_variances(scores, a, b)
-    found["independent"] &= added == 0
+    raters, unlike = _raters(scores, a, b), (partial[a, b] == 0) != (partial[b, a] == 0)
+    found["independent"][[pair for pair, each in raters.items() if each.count]] = False
+    nobody = Raters.none()
     doubtful = np.flatnonzero((n > 0) & (~found["independent"] | (len(starts) < len(scores.clusters))))
     batch = max(_CELLS // max(len(scores.clusters), 1), 1)
     for first in range(0, len(doubtful), batch):
@@ -151,18 +168,19 @@ def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
         if len(starts) < len(scores.clusters):
             sizes = np.add.reduceat(~np.isnan(differences), starts, axis=1, dtype=np.int32)
             found["independent"][some] &= sizes.max(axis=1) == 1
-        summary, p = by_cluster(differences, starts, added[some], raters[some])
+        rated = Raters.stacked([raters.get(pair, nobody) for pair in some])
+        summary, p = by_cluster(differences, starts, rated, unlike[some])
         dependent = ~found["independent"][some]
         for name, values in (vars(summary) | {"p": p}).items():
             found[name][some[dependent]] = values[dependent]
     return found
 
 
-def _rater_variances(scores: _Scores, a: Indexes, b: Indexes) -> tuple[Floats, Floats]:
-    """For each pair, what raters add to the variance of the difference, and how many they are."""
-    added, raters = np.zeros(len(a)), np.zeros(len(a))
+def _raters(scores: _Scores, a: Indexes, b: Indexes) -> dict[int, Raters]:
+    """What raters add to the variance of the difference, by the position of each pair that has any."""
+    found: dict[int, Raters] = {}
     if scores.answers is None:
-        return added, raters
+        return found
     row, column, rater, score, weight = (
         scores.answers[name].to_numpy() for name in ("row", "column", "rater", "score", "weight")
     )
@@ -173,7 +191,5 @@ def _rater_variances(scores: _Scores, a: Indexes, b: Indexes) -> tuple[Floats, F
             kept = ((row == a[pair]) | (row == b[pair])) & shared[column]
             side = (row[kept] == b[pair]).astype(np.intp)
             errors = (score[kept] - means[:, shared].mean(axis=1)[side]) * weight[kept] / shared.sum()
-            added[pair], raters[pair] = rater_excess(
-                rater[kept], scores.clusters[column[kept]], errors * (1 - 2 * side)
-            )
-    return added, raters
+            found[int(pair)] = Raters.of(rater[kept], scores.clusters[column[kept]], errors * (1 - 2 * side))
+    return found

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.result import Column, interval
-from ..stats.intervals import Floats, Moments, effective_n, floats, ratio, two_way_variance, wilson
+from ..stats.intervals import Floats, Moments, effective_n, floats, ratio, wilson
 from .scope import Scope
 
 CELL = ("run", "panel", "grp")
@@ -73,11 +73,7 @@ def tallies(scope: Scope, keys: Sequence[str] = CELL, rows: str = "grouped", **v
     independent = binary & (by_picture.clusters == n) & ~rated
     size = n
     if not independent.all():
-        variance = by_picture.variance(rate, n)
-        crossed = two_way_variance(variance, by_rater.variance(rate, n), single.variance(rate, n))
-        clusters = np.where(rated, np.minimum(by_picture.clusters, by_rater.clusters), by_picture.clusters)
-        effective = effective_n(rate, np.where(rated, crossed, variance), clusters, np.where(binary, n, np.inf))
-        size = np.where(independent, n, effective)
+        size = np.where(independent, n, effective_n(rate, n, single.ss, by_picture, by_rater))
     low, high = wilson(rate, size)
     return cells[[*keys, "n"]].assign(
         items=items.astype(np.int64),

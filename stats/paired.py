@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .intervals import Z_POWER, Floats, Z, floats, ratio, small_sample
-from .resampling import sign_flip_p
+from .intervals import Z_POWER, Floats, Raters, Z, design_size, floats, ratio
+from .tails import sign_flip_p
 
 
 def mcnemar_mid_p(only_a: ArrayLike, only_b: ArrayLike) -> Floats:
@@ -64,11 +64,12 @@ class Differences:
 
 
 def by_cluster(
-    differences: Floats, starts: NDArray[np.intp], rater_variance: ArrayLike = 0, raters: ArrayLike = 0
+    differences: Floats, starts: NDArray[np.intp], raters: Raters, unlike: NDArray[np.bool_]
 ) -> tuple[Differences, Floats]:
     """The summary and the p value, from a row of items' differences for each pair; NaN where an item is not shared.
 
-    A cluster's items are adjacent, and begin at `starts`. `rater_variance` is what raters add to that of the mean.
+    A cluster's items are adjacent, and begin at `starts`. In an `unlike` pair only one run scores each item 0 or 1.
+    Its rare whole steps may not have shown up against the other's fractions, so the test too adds one each way.
     """
     shared = ~np.isnan(differences)
     values = np.where(shared, differences, 0)
@@ -76,14 +77,14 @@ def by_cluster(
     sums, sizes = values, shared
     if len(starts) < values.shape[1]:
         sums, sizes = np.add.reduceat(values, starts, axis=1), np.add.reduceat(shared, starts, axis=1, dtype=np.int32)
-    n, clusters = floats(shared.sum(axis=1)), floats(np.count_nonzero(sizes, axis=1))
+    n = floats(shared.sum(axis=1))
+    clusters = n if sizes is shared else ratio(n**2, _squares(floats(sizes)))  # Kish's count
     mean, square = ratio(values.sum(axis=1), n), ratio(_squares(values), n)
     spread = square - mean**2
     variance = ratio(_squares(sums - mean[:, None] * sizes), n**2) * ratio(clusters, clusters - 1)
-    widened = np.maximum(variance, spread / n) * small_sample(clusters) + floats(rater_variance) * small_sample(raters)
-    size = np.where((spread > 1e-12) & (clusters > 1), ratio(spread, widened), clusters)
-    step = np.where(square > 0, ratio(square * n, np.abs(values).sum(axis=1)), 1)
-    p = sign_flip_p(sums, floats(rater_variance) * n**2, raters)
+    size = design_size(spread, np.maximum(variance, spread / n), clusters, raters.excess())
+    step = np.where((square > 0) & ~unlike, ratio(square * n, np.abs(values).sum(axis=1)), 1)
+    p = sign_flip_p(sums, Raters(raters.variance * n**2, raters.overlap * n**2, raters.count), 2 * unlike)
     return Differences(mean, square, size, step), np.where(n > 0, p, np.nan)
 
 

@@ -1,17 +1,16 @@
 """Which two categories differ?"""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import count, hundredths, p_clause, points
+from ...stats.clustered import cluster_interval, cluster_p
 from ...stats.contingency import Test, fisher
 from ...stats.intervals import ALPHA, detectable_gap, newcombe
 from ..analysis import analysis
-from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import Groups, clustered_test, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
 
@@ -39,7 +38,7 @@ def contrasts(scope: Scope, _: NoOptions) -> Result:
     table = scope.named(corrected(frame, ["run", "panel"], scope.selection.correction))
     method = (
         "Independent right-or-wrong items get Fisher's exact test, two-sided; repeats, raters, shared pictures and "
-        "partial credit get a test that resamples whole clusters. Intervals are Newcombe's 95% intervals at the "
+        "partial credit get a cluster-robust chi-square test. Intervals are Newcombe's 95% intervals at the "
         "effective sample sizes, and are not corrected. "
     )
     family = f"one run's pairs within one {scope.within.facet}" if scope.within else "one run's pairs"
@@ -56,18 +55,21 @@ def contrasts(scope: Scope, _: NoOptions) -> Result:
 def _pairs(groups: Groups) -> pd.DataFrame:
     correct, n, rate, size = (groups.cells[key].to_numpy() for key in ("correct", "n", "accuracy", "effective_n"))
     a, b = np.triu_indices(len(n), 1)
-
-    def test(i: Any, j: Any) -> Test:
-        if groups.independent:
-            return Test(fisher(round(correct[i]), n[i], round(correct[j]), n[j]), "Fisher exact")
-        return groups.clustered_test((i, j))
-
-    tests = list(map(test, a, b))
+    if groups.independent:
+        tests = [
+            Test(fisher(round(correct[i]), n[i], round(correct[j]), n[j]), "Fisher exact")
+            for i, j in zip(a, b, strict=True)
+        ]
+        low, high = newcombe(rate[a], n[a], rate[b], n[b])
+    else:
+        sums = groups.sums().among(np.column_stack([a, b]))
+        tests, (low, high) = list(map(clustered_test, cluster_p(sums))), cluster_interval(sums)
     labels = np.array(groups.labels, dtype=object)
     values = (
         *(groups.run.run, groups.panel, labels[a], labels[b], n[a], n[b], rate[a], rate[b]),
         rate[a] - rate[b],
-        *newcombe(rate[a], size[a], rate[b], size[b]),
+        low,
+        high,
         detectable_gap((correct[a] + correct[b]) / (n[a] + n[b]), size[a], size[b]),
         [each.name for each in tests],
         [each.p for each in tests],

@@ -7,10 +7,11 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, Table
 from ...data.wording import count, listing, p_clause, points
+from ...stats.clustered import cluster_p
 from ...stats.contingency import count_test, pearson
 from ...stats.intervals import ALPHA, detectable_gap
 from ..analysis import analysis
-from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import Groups, clustered_test, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
 
@@ -41,7 +42,7 @@ def independence(scope: Scope, _: NoOptions) -> Result:
     method = (
         "Each run is tested alone. Independent right-or-wrong items get Pearson's chi-square test, or Fisher's exact "
         "or a Monte Carlo test where an expected count is under 5. Repeats, raters, shared pictures and partial "
-        "credit get a test that resamples whole clusters; χ² and Cramér's V then only describe. "
+        "credit get a cluster-robust chi-square test; Pearson's χ² and Cramér's V then only describe. "
     )
     adjusted = scope.named(pd.DataFrame(residuals, columns=["run", "panel", "group", "residual"]))
     columns = (*scope.columns(), Column("residual", "Adjusted residual", "number"))
@@ -60,7 +61,10 @@ def _test(groups: Groups) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The row of the test, and a row for each group's residual."""
     correct, n, rates, sizes = (groups.cells[key].to_numpy() for key in ("correct", "n", "accuracy", "effective_n"))
     table = pearson(correct, n)
-    test = count_test(correct, n) if groups.independent else groups.clustered_test()
+    if groups.independent or len(n) == 1:
+        test = count_test(correct, n)
+    else:
+        test = clustered_test(float(cluster_p(groups.sums())))
     where = {"run": groups.run.run, "panel": groups.panel}
     typical = pd.Series(sizes).median()
     row = where | {

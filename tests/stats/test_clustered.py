@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import scipy.stats
+import statsmodels.api as sm
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from evalsight.stats.clustered import GroupSums, cluster_interval, cluster_p
+
+
+def responses(seed, spanning, clusters=400, groups=3):
+    rng = np.random.default_rng(seed)
+    cluster = np.repeat(np.arange(clusters), rng.integers(2, 8, clusters))
+    group = rng.integers(0, groups, len(cluster)) if spanning else cluster % groups
+    chance = 0.9 * rng.beta(1, 1, clusters)[cluster] + 0.05 * (group == 0)
+    return group, cluster, (rng.random(len(cluster)) < chance).astype(float)
+
+
+def regression(group, cluster, score):
+    return sm.OLS(score, np.eye(group.max() + 1)[group]).fit(cov_type="cluster", cov_kwds={"groups": cluster})
+
+
+@pytest.mark.parametrize("spanning", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_with_many_clusters_the_statistic_is_close_to_statsmodels_wald(spanning, seed):
+    rows = responses(seed, spanning)
+    wald = regression(*rows).wald_test([[1, -1, 0], [0, 1, -1]], scalar=True, use_f=False).statistic
+    assert 0.8 * wald <= scipy.stats.chi2(2).isf(cluster_p(GroupSums.of(*rows))) <= 1.01 * wald
+
+
+@pytest.mark.parametrize("spanning", [False, True])
+def test_with_many_clusters_the_interval_is_statsmodels(spanning):
+    rows = responses(1, spanning, 2000, 2)
+    expected = regression(*rows).t_test([1, -1]).conf_int()[0]
+    assert cluster_interval(GroupSums.of(*rows)) == pytest.approx(expected, abs=3e-4)
+
+
+def test_identical_repeats_are_worth_one_answer():
+    score, group = np.repeat([1.0, 0, 1, 0], [20, 10, 12, 18]), np.repeat([0, 1], 30)
+    sums = GroupSums.of(np.tile(group, 5), np.tile(np.arange(60), 5), np.tile(score, 5))
+    assert cluster_interval(sums) == pytest.approx(confint_proportions_2indep(20, 30, 12, 30, method="newcomb"))
+    expected = scipy.stats.chi2_contingency([[20, 10], [12, 18]], correction=False).pvalue
+    assert cluster_p(sums) == pytest.approx(expected, abs=0.004)
+
+
+def test_all_pairs_at_once_are_each_pair_alone():
+    group, cluster, score = responses(2, True, 60, 4)
+    rater = np.arange(len(score)) % 7
+    pairs = np.column_stack(np.triu_indices(4, 1))
+    together = GroupSums.of(group, cluster, score, rater).among(pairs)
+    for pair, p, *interval in zip(pairs, cluster_p(together), *cluster_interval(together), strict=True):
+        kept = np.isin(group, pair)
+        alone = GroupSums.of(group[kept], cluster[kept], score[kept], rater[kept])
+        assert (p, *interval) == pytest.approx((float(cluster_p(alone)), *cluster_interval(alone)))
+
+
+def test_a_group_with_no_hit_among_rare_hits_is_no_finding():
+    score = np.zeros(600)
+    score[300::40] = 1
+    group = np.where(np.arange(600) < 30, 0, 1)
+    assert cluster_p(GroupSums.of(group, np.arange(600) % 290, score)) > 0.2
+
+
+def test_no_variance_is_undefined():
+    assert np.isnan(cluster_p(GroupSums.of([0, 0, 1, 1], [0, 0, 1, 2], np.ones(4))))
