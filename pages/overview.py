@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..queries import accuracy, composition
+from ..queries import composition, ranks
 from .widgets.grouping import group_controls
 from .widgets.results import show_chart, show_result, show_table
 from .widgets.text import say
@@ -10,7 +10,7 @@ from .widgets.view import View
 
 
 def show(view: View) -> None:
-    show_result(view, accuracy(view.study, view.selection))
+    show_result(view, ranks(view.study, view.selection))
     if not view.facets:
         return
     st.header("What the data set is made of")

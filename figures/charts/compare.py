@@ -1,0 +1,89 @@
+"""Paired differences: a forest plot for one pair or a few, and a matrix for many."""
+
+import pandas as pd
+
+from ...data.result import Result, Table
+from ...data.wording import hundredths, p_clause
+from ...stats.intervals import ALPHA
+from ..forms import Chart, dot_intervals, heat_map
+from ..labels import names, panels, plotted
+from ..look import Look
+
+_MOST_LISTED = 6  # pairs
+
+
+def automatic(result: Result, look: Look) -> Chart:
+    pairs = result.table.drop_duplicates(["benchmark", "model_a", "condition_a", "model_b", "condition_b"])
+    return (matrix if len(pairs) > _MOST_LISTED else forest)(result, look)
+
+
+def _rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:
+    """With `a`, `b` and `pair`, the runs' labels."""
+    rows = plotted(result, look, table)
+    across = (rows["condition_a"] != rows["condition_b"]).any()
+    for side in "ab":
+        runs = zip(rows[f"model_{side}"], rows[f"condition_{side}"], strict=True)
+        rows[side] = [look.display.run(*run) if across else look.display.name(run[0]) for run in runs]
+    return rows.assign(
+        condition="" if across else rows["condition_a"],
+        pair=rows["a"] + " − " + rows["b"],
+        value=rows["difference"],
+        hollow=~(rows["p_adjusted"] < ALPHA),
+    )
+
+
+def forest(result: Result, look: Look) -> Chart:
+    """One pair's groups stand under its overall difference."""
+    rows = _rows(result, look)
+    place = next((key for key in ("group", "within") if key in rows), None)
+    keys = ("benchmark", "condition", *{"group": ("pair", "within"), "within": ("pair",), None: ()}[place])
+    rows = rows.assign(label=names(rows[place], look) if place else rows["pair"], panel=panels(rows, look, keys))
+    if overall := result.extras.get("overall"):
+        first = _rows(result, look, overall).assign(label=overall.title, panel="", row=-1)
+        rows = pd.concat([first, rows], ignore_index=True)
+    adjusted = (rows["family_size"] > 1) & (result.origin.selection.correction != "none")
+    texts = [
+        f"{hundredths(gap, signed=True)}   {p_clause(p, 'adj. p' if corrected else 'p')}{' *' * (p < ALPHA)}"
+        if p == p
+        else "no shared item"
+        for gap, p, corrected in zip(rows["value"], rows["p_adjusted"], adjusted, strict=True)
+    ]
+    ahead = rows["model_a"].where(rows["value"] >= 0, rows["model_b"])
+    rows = rows.assign(colour=[look.colour(model) for model in ahead], text=texts)
+    title = rows["pair"].iloc[0] if place and rows["pair"].nunique() == 1 else "Difference in accuracy"
+    return dot_intervals(rows, look, title, "points", rule=0)
+
+
+def matrix(result: Result, look: Look) -> Chart:
+    """Runs by runs, the best first. With groups, pairs by groups."""
+    rows = _rows(result, look)
+    rows = rows.assign(panel=panels(rows, look, ("benchmark", "condition")))
+    if "group" in rows or "within" in rows:
+        column = names(rows["group" if "group" in rows else "within"], look)
+        headings = panels(rows, look, ("within",) if "group" in rows else ())
+        rows, title = rows.assign(label=rows["pair"], column=column, column_panel=headings), "First minus second"
+    else:
+        rows, title = _square(rows), "Row minus column"
+    marked = zip(rows["value"], rows["hollow"], strict=True)
+    texts = [hundredths(value, signed=True) + "*" * (not hollow) for value, hollow in marked]
+    return heat_map(rows.assign(text=texts), look, title, diverging=True, unit="points")
+
+
+def _square(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each pair twice, and an empty diagonal."""
+    both = pd.concat(
+        [
+            rows.assign(label=rows["a"], column=rows["b"], score=rows["accuracy_a"]),
+            rows.assign(label=rows["b"], column=rows["a"], score=rows["accuracy_b"], value=-rows["value"]),
+        ]
+    )
+    runs = both.groupby(["panel", "label"], sort=False)["score"].mean().reset_index()
+    runs = runs.assign(first=runs.groupby("panel", sort=False).ngroup()).sort_values(
+        ["first", "score"], ascending=[True, False]
+    )
+    # The diagonal comes first, as rows and columns take the order in which they appear.
+    diagonal = runs.assign(column=runs["label"], hollow=True, row=-1, tip=runs["label"])
+    return pd.concat([diagonal, both], ignore_index=True)[["panel", "label", "column", "value", "hollow", "row", "tip"]]
+
+
+VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix}

@@ -1,0 +1,75 @@
+"""Does the ranking depend on who judges?"""
+
+import itertools
+
+import pandas as pd
+
+from ...data.catalog import HUMANS
+from ...data.options import NoOptions
+from ...data.result import Column, Result
+from ...data.wording import count, points
+from ..analysis import analysis
+from ..scope import Scope
+from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
+from ..verdicts import JUDGES, NO_JUDGES, judged, left_out
+
+_RULES = {"any": "any judge", "all": "all judges"}
+
+
+@analysis("Accuracy under each judge", NoOptions, JUDGES)
+def judge_rules(scope: Scope, _: NoOptions) -> Result:
+    own, name = judged(scope), scope.study.display.name
+    names = {judge: f"only {name(judge)}" for judge in sorted({judge for run in own.runs for judge in run.judges})}
+    pieces: list[pd.DataFrame] = []
+    for rule, label in (_RULES | names).items():
+        runs = [run for run in own.runs if rule in _RULES or rule in run.judges]
+        pieces.append(tallies(scope.narrowed(judge=rule).of_runs(runs)).assign(judge=rule, rule=label))
+    cells = pd.concat(pieces).sort_values(["run", "panel", "grp"], kind="stable")
+    table = scope.named(cells)
+    keys = [key for key in ("benchmark", "condition", "within", "group") if key in table]
+    models = table[table["model"] != HUMANS]
+    table["place"] = models.groupby([*keys, "judge"])["accuracy"].rank(method="min", ascending=False)
+    return Result(
+        table,
+        (*scope.columns(), Column("rule", "Accepted by"), Column("place", "Place", "count"), *ACCURACY_COLUMNS),
+        _finding(scope, table, keys),
+        "Every run is scored again under each rule. Places follow the accuracies within one condition, whether or "
+        f"not their gaps are significant; `ranks` with --judge tests them. {interval_method(cells)}",
+        own.counts(),
+        left_out(scope),
+    )
+
+
+def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
+    scored, display = table.dropna(subset="accuracy"), scope.study.display
+    if scored.empty:
+        return NO_JUDGES
+    ends = scored.groupby([*keys, "model"], sort=False)["accuracy"].agg(["min", "max"]).reset_index()
+    moved = ends.loc[(ends["max"] - ends["min"]).idxmax()]
+    run = display.run(moved["model"], moved["condition"])
+    shift = f"accuracy moves by up to {points(moved['max'] - moved['min'])} ({run})"
+    gaps = _gaps(scope, scored[scored["model"] != HUMANS], keys)
+    if gaps.empty:
+        return f"With the choice of judge, {shift}."
+    swaps = gaps[(gaps["most"] > 1e-12) & (gaps["least"] < -1e-12)]
+    if swaps.empty:
+        return f"No two models change places with the choice of judge; {shift}."
+    row = swaps.loc[(swaps["most"] - swaps["least"]).idxmax()]
+    return (
+        f"The ranking changes with the judge, for {len(swaps):,} of {count(len(gaps), 'pair')}: {row['a']} is "
+        f"{points(row['most'])} above {row['b']} under {row['most_under']}, and {points(row['least'])} below under "
+        f"{row['least_under']}; {shift}."
+    )
+
+
+def _gaps(scope: Scope, models: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """For each pair of models, the extremes of a minus b over the rules."""
+    rows = []
+    for _, members in models.groupby(keys, sort=False):
+        wide = members.pivot(index="rule", columns="model", values="accuracy")
+        labels = {model: scope.study.display.run(model, members["condition"].iloc[0]) for model in wide}
+        for a, b in itertools.combinations(wide, 2):
+            gap = wide[a] - wide[b]
+            if gap.notna().any():
+                rows.append((labels[a], labels[b], gap.max(), gap.idxmax(), gap.min(), gap.idxmin()))
+    return pd.DataFrame(rows, columns=["a", "b", "most", "most_under", "least", "least_under"])

@@ -1,0 +1,105 @@
+"""Do the judges agree?"""
+
+import numpy as np
+import pandas as pd
+
+from ...data.options import NoOptions
+from ...data.result import Column, Result, interval
+from ...data.wording import count, percent
+from ...stats.intervals import Floats, ratio
+from ...stats.kappa import influences, kappa, kappa_interval, kappa_variance
+from ..analysis import analysis
+from ..browsing import PASS_MARK
+from ..scope import Scope
+from ..tallies import CELL, interval_method, tallies
+from ..verdicts import JUDGES, NO_JUDGES, judged, left_out, verdict_pairs
+
+_KEYS = [*CELL, "judge_a", "judge_b"]
+_CELLS = ["both", "only_a", "only_b", "neither"]
+_COLUMNS = (
+    Column("judge_a", "Judge A", "name"),
+    Column("judge_b", "Judge B", "name"),
+    Column("n", "n", "count"),
+    Column("only_a", "Only A accepts", "count"),
+    Column("only_b", "Only B accepts", "count"),
+    Column("agreement", "Agreement", "rate"),
+    interval("rate", "agreement_low", "agreement_high"),
+    Column("kappa", "κ", "number"),
+    Column("low", "95% interval of κ", "number", "high"),
+)
+
+
+@analysis("Do the judges agree?", NoOptions, JUDGES)
+def judges(scope: Scope, _: NoOptions) -> Result:
+    own, pairs = judged(scope), verdict_pairs(scope)
+    replies = f"""(
+        SELECT * EXCLUDE (score), 1 + 2 * (score_a < {PASS_MARK})::INTEGER + (score_b < {PASS_MARK})::INTEGER AS cell
+        FROM grouped JOIN {pairs.name} USING (response))"""
+    cells = ", ".join(f'count(*) FILTER (cell = {place}) AS "{name}"' for place, name in enumerate(_CELLS, 1))
+    keys = ", ".join(_KEYS)
+    counts = own.sql(
+        f"""
+        SELECT {keys}, {cells}, bool_or(score_a NOT IN (0, 1) OR score_b NOT IN (0, 1)) AS graded
+        FROM {replies} GROUP BY ALL ORDER BY {keys}
+        """
+    )
+    agreeing = tallies(own, _KEYS, f"(SELECT *, (cell IN (1, 4))::DOUBLE AS score FROM {replies})")
+    size = agreeing["effective_n"].to_numpy()
+    if not agreeing["independent"].all():
+        size = np.where(agreeing["independent"], size, _effective_n(own, replies, counts, size))
+    low, high = kappa_interval(counts[_CELLS], size)
+    table = scope.named(
+        counts.drop(columns="graded").assign(
+            n=agreeing["n"],
+            agreement=agreeing["accuracy"],
+            agreement_low=agreeing["low"],
+            agreement_high=agreeing["high"],
+            kappa=kappa(counts[_CELLS]),
+            low=low,
+            high=high,
+        )
+    )
+    method = (
+        "Agreement is the share of a run's replies, among those that both judges saw, on which their verdicts match. "
+        f"{interval_method(agreeing)} Cohen's κ is the agreement beyond chance; its interval is Jeffreys', "
+        "at the effective sample size where replies are clustered."
+    )
+    notes = {
+        f"A graded verdict counts as accepting from {PASS_MARK:g} up.": counts["graded"].any(),
+        "κ is undefined where both judges give every reply the same verdict.": table["kappa"].isna().any(),
+    }
+    said = (*left_out(scope), *(note for note, applies in notes.items() if applies))
+    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, own.counts(), said)
+
+
+def _effective_n(scope: Scope, replies: str, counts: pd.DataFrame, otherwise: Floats) -> Floats:
+    """Kappa varies as the mean of its replies' influences. Scaled to 0..1, they are tallied like any other score."""
+    values = np.nan_to_num(influences(counts[_CELLS]))
+    span = np.ptp(values, axis=1)
+    scaled = np.nan_to_num(ratio(values - values.min(axis=1, keepdims=True), span[:, None]))
+    weights = counts[_KEYS].assign(**{f"w{place + 1}": scaled[:, place] for place in range(4)})
+    rows = f"(SELECT *, [w1, w2, w3, w4][cell] AS score FROM {replies} JOIN weights USING ({', '.join(_KEYS)}))"
+    found = tallies(scope, _KEYS, rows, weights=weights)
+    mean, n, independent = found["accuracy"].to_numpy(), found["n"].to_numpy(), kappa_variance(counts[_CELLS])
+    clustered = span**2 * ratio(mean * (1 - mean), found["effective_n"])
+    return np.where(independent > 1e-15, np.fmin(n * ratio(independent, clustered), n), otherwise)
+
+
+def _finding(scope: Scope, table: pd.DataFrame) -> str:
+    if table.empty:
+        return NO_JUDGES
+    display = scope.study.display
+    row = table.sort_values("agreement", kind="stable").iloc[0]
+    who = f"{display.name(row['judge_a'])} and {display.name(row['judge_b'])}"
+    place = "".join(f" on {display.name(row[key])}" for key in ("group", "within") if key in row)
+    replies = f"{count(row['n'], 'reply', 'replies')} of {display.run(row['model'], row['condition'])}{place}"
+    beyond = f"κ = {row['kappa']:.2f}, 95% interval {row['low']:.2f} to {row['high']:.2f}".replace("-", "−")
+    beyond = "κ is undefined" if np.isnan(row["kappa"]) else beyond
+    if len(table) == 1:
+        return f"The judges {who} agree on {percent(row['agreement'])} of {replies} ({beyond})."
+    if row["agreement"] == 1:
+        return "The judges agree on every reply."
+    return (
+        f"The judges agree on {percent(row['agreement'])} to {percent(table['agreement'].max())} of replies; "
+        f"least, {who} on {replies} ({beyond})."
+    )

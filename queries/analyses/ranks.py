@@ -1,0 +1,72 @@
+"""Which places could each model hold?"""
+
+import dataclasses
+
+import pandas as pd
+
+from ...data.catalog import HUMANS
+from ...data.options import NoOptions
+from ...data.result import Column, Result
+from ...data.wording import count, listing
+from ...stats.intervals import ALPHA
+from ..analysis import analysis
+from ..group_tests import corrected, correction_method
+from ..pairing import named_pairs, paired, paired_method, pairs_within
+from ..scope import Scope
+from .accuracy import accuracy
+
+
+@analysis("Accuracy and rank", NoOptions)
+def ranks(scope: Scope, options: NoOptions) -> Result:
+    result, grouped = accuracy.compute(scope, options), bool(scope.by or scope.within)
+    pairs = pairs_within([run for run in scope.runs if not run.human], "benchmark", "condition")
+    keys = [key for key in ("benchmark", "condition", "within", "group") if key in result.table]
+    tests = named_pairs(scope, paired(scope, pairs, grouped)).rename(columns={"condition_a": "condition"})
+    tests = corrected(tests, keys, scope.selection.correction)
+    table = _with_ranges(result.table, tests[tests["p_adjusted"] < ALPHA], keys)
+    if tests["p"].isna().all():
+        return dataclasses.replace(result, table=table)
+    method = (
+        "A model's rank runs from 1 plus the number of models that are significantly better, to the last place less "
+        f"the number that are significantly worse. People are not ranked. {paired_method(tests)}"
+    )
+    family = "the pairs of models within one condition" + " and group" * grouped
+    names = scope.columns()
+    return dataclasses.replace(
+        result,
+        table=table,
+        columns=(*names, Column("rank", "Rank"), *result.columns[len(names) :]),
+        finding=result.finding + ("" if grouped else _contenders(scope, table)),
+        method=f"{result.method} {method} {correction_method(tests, family, scope.selection.correction)}",
+    )
+
+
+def _with_ranges(table: pd.DataFrame, significant: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    ranked = (table["model"] != HUMANS) & (table["n"] > 0)
+    rows, a_leads = pd.MultiIndex.from_frame(table[[*keys, "model"]]), significant["difference"] > 0
+
+    def times(is_a: pd.Series) -> pd.Series:
+        """How often each row's model is the side that `is_a` names."""
+        models = significant["model_a"].where(is_a, significant["model_b"])
+        counts = significant.assign(model=models).groupby([*keys, "model"]).size()
+        return pd.Series(counts.reindex(rows, fill_value=0).to_numpy(), index=table.index)
+
+    best = (1 + times(~a_leads)).where(ranked)
+    worst = (ranked.groupby([table[key] for key in keys]).transform("sum") - times(a_leads)).where(ranked)
+    texts = [f"{a:.0f}" if a == b else f"{a:.0f}–{b:.0f}" for a, b in zip(best, worst, strict=True)]
+    return table.assign(rank_best=best, rank_worst=worst, rank=pd.Series(texts, table.index, "str").where(ranked))
+
+
+def _contenders(scope: Scope, table: pd.DataFrame) -> str:
+    """Of the benchmark and condition that the finding is about."""
+    scored = table.dropna(subset="accuracy")
+    first = scored[scored.groupby(["benchmark", "condition"], sort=False).ngroup() == 0].dropna(subset="rank")
+    if len(first) < 2:
+        return ""
+    if first["rank_worst"].iloc[0] == 1:
+        return f" {scope.study.display.name(first['model'].iloc[0])} leads every other model significantly."
+    rivals = first.loc[first["rank_best"] == 1, "model"].map(scope.study.display.name)
+    if len(rivals) < 2:
+        return ""
+    who = listing(rivals) if len(rivals) <= 3 else count(len(rivals), "model")
+    return f" On this sample, first place is open between {who}."

@@ -1,0 +1,40 @@
+"""Each judge's own verdicts, before any rule combines them."""
+
+from ..data.study import Derived
+from ..data.wording import count
+from .needs import Need
+from .scope import Scope
+
+JUDGES = Need(
+    "verdicts of two judges on the same replies, as in OccludeBench's judged files",
+    lambda study, benchmark: any(run.benchmark == benchmark and len(run.judges) > 1 for run in study.runs),
+)
+NO_JUDGES = "No reply in this selection has verdicts from two judges."
+
+
+def verdict_pairs(scope: Scope) -> Derived:
+    """(response, judge_a, judge_b, score_a, score_b) for every two judges of a response, in alphabetical order."""
+    return scope.study.derive(
+        ("verdict pairs", scope.selection.metric),
+        """
+        WITH verdicts AS (
+            SELECT response, judge, score
+            FROM scores JOIN runs USING (run)
+            WHERE scores.metric = coalesce($metric, runs.metric) AND judge IS NOT NULL AND score IS NOT NULL
+        )
+        SELECT response, a.judge AS judge_a, b.judge AS judge_b, a.score AS score_a, b.score AS score_b
+        FROM verdicts a JOIN verdicts b USING (response)
+        WHERE a.judge < b.judge
+        """,
+        metric=scope.selection.metric,
+    )
+
+
+def judged(scope: Scope) -> Scope:
+    """Of the runs that have several judges."""
+    return scope.of_runs(run for run in scope.runs if len(run.judges) > 1)
+
+
+def left_out(scope: Scope) -> tuple[str, ...]:
+    single = len(scope.runs) - len(judged(scope).runs)
+    return (f"Left out, with fewer than two judges: {count(single, 'run')}.",) if single else ()
