@@ -17,7 +17,7 @@ from scipy.special import chdtrc
 
 from evalsight.stats.clustered import GroupSums, Products, cluster_interval, cluster_p
 from evalsight.stats.contingency import count_test, fisher
-from evalsight.stats.intervals import ALPHA, Floats, Moments, Raters, Z, effective_n, newcombe, ratio, wilson
+from evalsight.stats.intervals import ALPHA, Floats, Moments, Raters, Z, clustered_size, newcombe, ratio, wilson
 from evalsight.stats.paired import Differences, by_cluster, mcnemar_mid_p
 
 from .designs import DESIGNS, Design, Indexes, Layout
@@ -96,7 +96,9 @@ def accuracy(design: Design, items: int, rate: float, draws: int, rng: np.random
         return Moments(np.full(draws, float(len(sizes))), (s * s).sum(axis=1), s @ sizes, np.full(draws, sizes @ sizes))
 
     by_rater = None if layout.rater is None else moments(layout.rater)
-    size = n if design.independent else effective_n(mean, n, (scores**2).sum(axis=1), moments(layout.cluster), by_rater)
+    size = (
+        n if design.independent else clustered_size(mean, n, (scores**2).sum(axis=1), moments(layout.cluster), by_rater)
+    )
     yield "Accuracy: interval", _covers(wilson(mean, size), rate), _covers(_wald(mean, scores.var(axis=1) / n), rate)
 
 

@@ -1,7 +1,6 @@
 """The groups that may be tested against each other, and the test that their design calls for."""
 
 import functools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,6 @@ from ..data.selection import Correction
 from ..data.wording import count
 from ..stats import corrections
 from ..stats.clustered import GroupSums
-from ..stats.contingency import Test
 from .grouping import MISSING
 from .scope import Scope
 from .tallies import tallies
@@ -60,10 +58,6 @@ class Groups:
     def sums(self) -> GroupSums:
         """For the tests of groups that are not independent."""
         return self.responses.sums(self.run.run, self.panel)
-
-
-def clustered_test(p: float) -> Test:
-    return Test(p, "undefined: every answer has the same score" if math.isnan(p) else "cluster-robust chi-square")
 
 
 def comparable_groups(scope: Scope) -> Iterator[Groups]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.result import Column, interval
-from ..stats.intervals import Floats, Moments, effective_n, floats, ratio, wilson
+from ..stats.intervals import Floats, Moments, clustered_size, floats, ratio, wilson
 from .scope import Scope
 
 CELL = ("run", "panel", "grp")
@@ -73,7 +73,7 @@ def tallies(scope: Scope, keys: Sequence[str] = CELL, rows: str = "grouped", **v
     independent = binary & (by_picture.clusters == n) & ~rated
     size = n
     if not independent.all():
-        size = np.where(independent, n, effective_n(rate, n, single.ss, by_picture, by_rater))
+        size = np.where(independent, n, clustered_size(rate, n, single.ss, by_picture, by_rater))
     low, high = wilson(rate, size)
     return cells[[*keys, "n"]].assign(
         items=items.astype(np.int64),

@@ -3,12 +3,14 @@
 Sums end in one or two axes of groups. Axes before those hold separate problems, such as all pairs of groups.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .intervals import Floats, Moments, Raters, Z, effective_n, floats, newcombe, ratio, unseen
+from .contingency import Test
+from .intervals import Floats, Moments, Raters, Z, clustered_size, floats, newcombe, ratio, unseen
 from .tails import two_source_p
 
 Indexes = NDArray[np.intp]
@@ -121,6 +123,20 @@ def cluster_p(sums: GroupSums) -> Floats:
     return np.where(spread > 1e-12, two_source_p(statistic, size, sums.raters(inverse * _outer(root) / size)), np.nan)
 
 
+def clustered_test(p: float) -> Test:
+    return Test(p, "undefined: every answer has the same score" if math.isnan(p) else "cluster-robust chi-square")
+
+
+def cluster_test(group: ArrayLike, cluster: ArrayLike, total: ArrayLike, n: ArrayLike) -> Test:
+    """From one entry for each cluster in each group: the sum of its scores, and their number."""
+    if len(np.unique(np.asarray(group))) < 2:
+        return Test(math.nan, "undefined: one group")
+    entries = (np.asarray(group), np.unique(np.asarray(cluster), return_inverse=True)[1], ratio(total, n))
+    return clustered_test(
+        float(cluster_p(GroupSums.of(*(np.repeat(each, np.asarray(n, dtype=np.intp)) for each in entries))))
+    )
+
+
 def _pooled_covariance(sums: GroupSums) -> tuple[Floats, Floats]:
     """Of the means, if all groups shared one mean and one pattern of correlation; and the variance of one score."""
     n, nn = sums.n, sums.by_cluster.nn
@@ -150,7 +166,7 @@ def cluster_interval(sums: GroupSums) -> tuple[Floats, Floats]:
     """
     means, n, products = sums.means, sums.n, sums.by_cluster
     moments = Moments(products.count, _diagonal(products.ss), _diagonal(products.sn), _diagonal(products.nn))
-    size = effective_n(means, n, sums.squares, moments)
+    size = clustered_size(means, n, sums.squares, moments)
     covariance = products.covariance(means, n)
     scale = _diagonal(covariance).prod(axis=-1)
     correlation = np.clip(np.where(scale > 1e-24, ratio(covariance[..., 0, 1], np.sqrt(np.abs(scale))), 0), -1, 1)

@@ -111,7 +111,12 @@ def design_size(spread: Floats, variance: Floats, clusters: Floats, added: Array
     return ratio(1, ratio(1, size) + np.nan_to_num(ratio(added, spread)))
 
 
-def effective_n(
+def effective_n(rate: ArrayLike, variance: ArrayLike, clusters: ArrayLike) -> Floats:
+    """The effective sample size of a rate whose variance was estimated from this many clusters."""
+    return design_size(floats(rate) * (1 - floats(rate)), floats(variance), floats(clusters))
+
+
+def clustered_size(
     rate: Floats, n: Floats, squares: Floats, by_cluster: Moments, by_rater: Moments | None = None
 ) -> Floats:
     """Korn and Graubard's (1998) effective sample size of `n` scores, whose squares add up to `squares`.

@@ -162,7 +162,7 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
         verdict = f"The gap is significant in none of {count(len(tested), unit)}. The widest: {gap}; there {unseen}."
     if options.margin is not None:
         equivalent = int((tested["p_equivalence"] < ALPHA).sum())
-        verdict += f" It is shown to be under {options.margin:g} points in {equivalent:,} of them."
+        verdict += f" Equivalence within {options.margin:g} points is shown in {equivalent or 'none'} of them."
     return verdict
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import count, hundredths, p_clause, points
-from ...stats.clustered import cluster_interval, cluster_p
+from ...stats.clustered import cluster_interval, cluster_p, clustered_test
 from ...stats.contingency import Test, fisher
 from ...stats.intervals import ALPHA, detectable_gap, newcombe
 from ..analysis import analysis
-from ..group_tests import Groups, clustered_test, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
 

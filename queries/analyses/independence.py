@@ -7,11 +7,11 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, Table
 from ...data.wording import count, listing, p_clause, points
-from ...stats.clustered import cluster_p
+from ...stats.clustered import cluster_p, clustered_test
 from ...stats.contingency import count_test, pearson
 from ...stats.intervals import ALPHA, detectable_gap
 from ..analysis import analysis
-from ..group_tests import Groups, clustered_test, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
 
