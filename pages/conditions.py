@@ -11,6 +11,7 @@ from ..queries.experiments import CHANGES
 from ..queries.grouping import REST
 from .widgets import state
 from .widgets.grouping import grouping_state, optional_groups, two_group_controls
+from .widgets.links import row_filters
 from .widgets.results import show_result, show_table
 from .widgets.text import say
 from .widgets.view import View
@@ -43,7 +44,7 @@ def _changes(view: View) -> None:
         after, before = (run_key(row["model"], row[key]) for key in ("condition", "baseline"))
         sides = {"fixed": {"right": after, "wrong": before}, "broke": {"right": before, "wrong": after}}
         items = sides.get(opens, {"run": [before, after]})
-        return items | {"pin": [before, after], "group": row.get("group")} | grouping_state(view)
+        return row_filters(row) | {"run": None, "pin": [before, after]} | items | grouping_state(view)
 
     show_result(view, result, chart, link)
     if not result.extras["recovery"].frame.empty:

@@ -17,6 +17,7 @@ from .widgets.results import show_chart, show_finding, show_result, show_table
 from .widgets.text import say
 from .widgets.view import View
 
+_MOST_IDS = 1000  # they stand in the URL
 _CALLS = {"logged": "Every logged call", "executed": "Only calls that ran"}
 _CHARTS = {"accuracy": "Accuracy", "answers": "Right and wrong"}
 
@@ -75,7 +76,10 @@ def _tools(view: View) -> None:
     assert isinstance(options, Options)
 
     def link(row: pd.Series) -> dict[str, Any]:
-        return row_filters(row) | {"id": ids_behind(view.scope, options, row)}
+        ids = ids_behind(view.scope, options, row)
+        if len(ids) > _MOST_IDS:
+            st.toast(f"Showing the first {_MOST_IDS:,} of its {len(ids):,} items.")
+        return row_filters(row) | {"id": ids[:_MOST_IDS]}
 
     show_result(view, result, chart, link)
     if not result.extras["tests"].frame.empty:

@@ -7,7 +7,8 @@ from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
 from ..forms import Chart, dot_intervals, grouped_bars, heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import ACCENT, GREY, PALETTE, Look
+from ..look import GREY, Look
+from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
 
 _MOST_LISTED = 45
 
@@ -65,12 +66,12 @@ def _paired_bars(result: Result, look: Look, series: dict[str, tuple[str, str]])
 
 
 def before_and_after(result: Result, look: Look) -> Chart:
-    rows = _paired_bars(result, look, {"Before": ("baseline_accuracy", GREY), "After": ("accuracy", ACCENT)})
+    rows = _paired_bars(result, look, {"Before": ("baseline_accuracy", GREY), "After": ("accuracy", RIGHT_COLOUR)})
     return grouped_bars(rows, look, "Accuracy on shared items")
 
 
 def flips(result: Result, look: Look) -> Chart:
-    rows = _paired_bars(result, look, {"Fixed": ("fixed", ACCENT), "Broke": ("broke", PALETTE[1])})
+    rows = _paired_bars(result, look, {"Fixed": ("fixed", RIGHT_COLOUR), "Broke": ("broke", WRONG_COLOUR)})
     return grouped_bars(rows, look, "Items", "number")
 
 

@@ -5,11 +5,12 @@ import pandas as pd
 from ...data.result import Result
 from ..forms import Chart, grouped_bars, heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import ACCENT, GREY, PALETTE, Look
+from ..look import GREY, Look
+from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
 
 _SERIES = {
-    "right": ("Right at baseline", ACCENT),
-    "wrong": ("Wrong at baseline", PALETTE[1]),
+    "right": ("Right at baseline", RIGHT_COLOUR),
+    "wrong": ("Wrong at baseline", WRONG_COLOUR),
     "no outcome": ("No outcome at baseline", GREY),
 }
 _MOST_BARS = 60
@@ -20,7 +21,9 @@ def automatic(result: Result, look: Look) -> Chart:
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
-    rows = in_display_order(plotted(result, look), look)
+    rows = plotted(result, look)
+    split = rows.groupby("condition")["baseline"].transform("nunique") > 1
+    rows = in_display_order(pd.concat([rows[split], rows[~split]]), look)
     return rows.assign(
         value=rows["accuracy"],
         series=[_SERIES[each][0] for each in rows["baseline"]],

@@ -7,7 +7,8 @@ from ...data.result import Result, Table
 from ..curves import histogram, lines
 from ..forms import Chart, grouped_bars
 from ..labels import in_display_order, panels, plotted
-from ..look import ACCENT, PALETTE, Look
+from ..look import Look
+from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
 
 
 def _rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:
@@ -29,8 +30,8 @@ def answers(result: Result, look: Look) -> Chart:
         end=rows["calls"] + 0.4,
         panel=panels(rows, look, ("benchmark", "model", "condition", "within", "group")),
     )
-    right = rows.assign(series="Right", colour=ACCENT, value=rows["correct"])
-    wrong = rows.assign(series="Wrong", colour=PALETTE[1], value=rows["n"] - rows["correct"])
+    right = rows.assign(series="Right", colour=RIGHT_COLOUR, value=rows["correct"])
+    wrong = rows.assign(series="Wrong", colour=WRONG_COLOUR, value=rows["n"] - rows["correct"])
     return histogram(pd.concat([right, wrong], ignore_index=True), look, "Answers", "Tool calls", stacked=True)
 
 

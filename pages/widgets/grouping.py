@@ -47,7 +47,7 @@ def optional_groups(view: View) -> View:
     """The view, ungrouped unless the user picks a facet. Place it in a horizontal container."""
     names = {name: view.study.display.name(name) for name in view.facets}
     by = state.choose("Split by", "split", {_NONE: "All items", **names}, width=200) if names else _NONE
-    return view if by == _NONE else view.narrowed(by=by)
+    return view if by == _NONE else view.narrowed(by=by, within=view.facets[by].parent)
 
 
 def two_group_controls(view: View) -> tuple[View, tuple[str, ...]]:
@@ -67,7 +67,11 @@ def two_group_controls(view: View) -> tuple[View, tuple[str, ...]]:
 
 def grouping_state(view: View) -> dict[str, str | None]:
     """For a link to Browse from a page that has its own controls: the state that groups items as this view does."""
-    return {"by": view.selection.by, "within": _NONE, "merge": None, "cut": None} if view.selection.by else {}
+    return (
+        {"by": view.selection.by, "within": view.selection.within or _NONE, "merge": None, "cut": None}
+        if view.selection.by
+        else {}
+    )
 
 
 def _merges(view: View, facet: Facet) -> None:

@@ -148,7 +148,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         tested = tested[interventions]
     found = tested[tested["p_adjusted"] < ALPHA]
     row = next(each for each in (found, tested, table) if len(each)).sort_values("difference", key=abs).iloc[-1]
-    where = "".join(f" on {display.name(row[key])}" for key in ("within", "group") if key in row)
+    groups = [display.name(row[key]) for key in ("group", "within") if key in row]
+    where = f" on {' within '.join(groups)}" if groups else ""
     model, condition = display.name(row["model"]), display.name(row["condition"])
     if tested.empty:
         return f"With {condition}, {model} gains at most {points(row['difference'])}{where}; this is an upper bound."

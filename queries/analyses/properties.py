@@ -139,5 +139,6 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
     )
     if found.empty:
         return f"No property differs significantly between {first} and {second}. The widest difference: {largest}."
+    verb = "differs" if len(found) == 1 else "differ"
     share = f"{len(found):,} of {count(len(tested), 'property', 'properties')}"
-    return f"Items of {first} and {second} differ significantly in {share}; most of all, {largest}."
+    return f"Between {first} and {second}, {share} {verb} significantly. The widest difference: {largest}."

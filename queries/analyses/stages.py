@@ -148,4 +148,4 @@ def _finding(scope: Scope, table: pd.DataFrame, tests: pd.DataFrame) -> str:
         return f"No probe is passed significantly less often after a failure. At {name(row['condition'])}, {rates}."
     models = tested["model"].nunique()
     who = f" for {usual['model'].nunique()} of {count(models, 'model')}" if models > 1 else ""
-    return f"Successes and failures first part at {name(row['condition'])}{who}: {rates}."
+    return f"Successes and failures first part at {name(row['condition'])}{who}. There, {rates}."
