@@ -11,7 +11,7 @@ from ..look import Look
 def gaps(result: Result, look: Look) -> Chart:
     rows = in_display_order(plotted(result, look), look)
     bounds = rows["role"].map({"upper bound": " (upper bound)"}).fillna("")
-    marks = rows["borrowed"].notna().map({True: " †", False: ""})
+    marks = rows["borrowed"].notna().map({True: "\u00a0†", False: ""})
     rows = rows.assign(
         label=["".join(each) for each in zip(names(rows["condition"], look), bounds, marks, strict=True)],
         panel=panels(rows, look, ("benchmark", "model", "within")),
