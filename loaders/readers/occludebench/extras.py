@@ -7,11 +7,12 @@ from typing import Any
 
 from ....data.catalog import Shape
 from ....data.outlines import CUE
+from ....data.wording import listing
 from ...finding import head
 from ...frames import read_frame
 from ...rows import Row
 from ...source import BadFile
-from ...values import as_id, as_number
+from ...values import as_id, as_label, as_number
 from .conditions import FORWARD, HIGHLIGHT, MAPPING, crop_variant
 from .records import Loaded, Record, fields_of, id_of, loaded, trimmed
 
@@ -68,8 +69,12 @@ def _load_lexical(path: Path) -> tuple[list[Record], list[str]]:
     if "id" not in columns:
         raise BadFile(path, "Expected a column named id.")
     values = {name: as_number(columns[name]).to_pylist() for name in _METRICS if name in columns}
+    unread = [name for name in values if as_number(columns[name]).null_count > as_label(columns[name]).null_count]
+    problems = [*frame.problems, *[f"cells that are not numbers left blank, in {listing(unread)}"] * bool(unread)]
+    if "answer" in columns:
+        values["ground_truth"] = as_label(columns["answer"]).to_pylist()
     values["id"] = as_id(columns["id"]).to_pylist()
-    return [dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True)], list(frame.problems)
+    return [dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True)], problems
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ EXTRAS = {
 
 def is_extra(path: Path) -> bool:
     if path.name == _LEXICAL:
-        return b"zipf" in head(path, 1024).replace(b"\0", b"").lower()
+        return b"zipf" in head(path, 4096).replace(b"\0", b"").lower()
     return path.name in EXTRAS and {"id", *EXTRAS[path.name].fields} <= fields_of(path)
 
 

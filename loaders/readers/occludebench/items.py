@@ -57,9 +57,10 @@ def claim(files: Sequence[Path]) -> Iterator[Source]:
     tables = [path for path in files if _is_annotations(path)]
     copies = [path for path in tables if path.parent.name in MASKS]
     sources = {path: [path] for path in tables if path not in copies}
+    only = list(sources) if len(sources) == 1 else []
     for path in [*copies, *(path for name in EXTRAS for path in files if path.name == name and is_extra(path))]:
         # The root of a checkout is two folders above its annotations.
-        near = [main for main in sources if _shared(main, path) >= len(main.parts) - 3]
+        near = [main for main in sources if _shared(main, path) >= len(main.parts) - 3] or only
         sources.setdefault(max(near, key=lambda main: _shared(main, path), default=path), []).append(path)
     yield from (Source(tuple(paths)) for paths in sources.values())
     yield from (Source((path,)) for path in files if _is_workbook(path))
@@ -87,14 +88,18 @@ def read(source: Source) -> Parsed:
 
 def _extend(rows: dict[str, Row], file: Loaded, annotated: bool) -> Loaded:
     strangers: list[str] = []
+    revised: list[str] = []
     for record in file.records.values():
         name = id_of(record) or ""
         if name in rows or not annotated:
-            row = rows.setdefault(name, Row(name, reference=trimmed(record.get("ground_truth"))))
+            reference = trimmed(record.get("ground_truth"))
+            row = rows.setdefault(name, Row(name, reference=reference))
+            revised += [name] * bool(reference and row.reference and reference != row.reference)
             EXTRAS[file.path.name].add(row, record, file.path.parent)
         else:
             strangers.append(name)
     file.flag(strangers, f"left out, with an id that {_ANNOTATIONS} lacks")
+    file.flag(revised, f"with another reference answer than {_ANNOTATIONS} gives")
     return file
 
 
