@@ -23,7 +23,7 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
     rows = rows.sort_values("condition", key=lambda column: column.map(order), kind="stable")
     bound, significant = rows["role"] == "upper bound", rows["p_adjusted"] < ALPHA
     kinds = rows["role"].map({"upper bound": " (upper bound)", "control": " (control)"}).fillna("")
-    signed = rows["difference"].map(lambda value: hundredths(value, signed=True))
+    signed = pd.Series([hundredths(value, signed=True) for value in rows["difference"]], index=rows.index)
     return rows.assign(
         heading=pd.Series(names(rows["condition"], look), index=rows.index) + kinds,
         label=names(rows["model"], look),

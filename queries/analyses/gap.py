@@ -130,7 +130,7 @@ def _with_sources(scope: Scope, table: pd.DataFrame, plan: pd.DataFrame) -> pd.D
     rows = plan.assign(own=plan["run"] == plan["source"]).sort_values("own").drop_duplicates(["run", "panel"])
     about = rows[["run", "panel"]].assign(
         role=[runs[number].role for number in rows["run"]],
-        borrowed=[None if own else scope.by.label(code) for own, code in zip(rows["own"], rows["code"], strict=True)],
+        borrowed=pd.Series([scope.by.label(code) for code in rows["code"]], rows.index, "str").mask(rows["own"]),
     )
     table = table.merge(scope.named(about), how="left")
     place = table.groupby(["benchmark", "model"], sort=False).ngroup()

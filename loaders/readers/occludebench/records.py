@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -92,7 +92,7 @@ def merged(files: Iterable[Loaded]) -> dict[str, Record]:
     return records
 
 
-def check_verdicts(main: Loaded, graded: dict[str, str | None], replies: dict[str, str | None]) -> None:
+def check_verdicts(main: Loaded, graded: Mapping[str, Any], replies: Mapping[str, Any]) -> None:
     """Judges never redo a verdict, so one can outlive the reply that it was given for."""
     stale = (name for name, text in graded.items() if name in replies and trimmed(text) != trimmed(replies[name]))
     main.flag(stale, "judged on another text than the raw file now holds, so the verdict may be stale")
