@@ -9,7 +9,7 @@ from .finding import PICTURE_SUFFIXES
 from .frames.frame import Frame
 from .layout import Layout
 from .rows import SEVERAL, column
-from .values import as_id, as_label, as_list, as_number, as_text, holds_lists, is_numeric
+from .values import as_id, as_label, as_list, as_number, as_text, composed, holds_lists, is_numeric, one_spelling
 
 _LONGEST_VALUE = 120  # characters, of a facet
 _MOST_PICTURES = 16  # of one item
@@ -18,7 +18,7 @@ _PICTURE = f"(?i)({'|'.join(PICTURE_SUFFIXES)})$"
 Columns = dict[str, Cells]
 
 
-def item_columns(frame: Frame, layout: Layout, cells: Columns) -> Columns:
+def item_columns(frame: Frame, layout: Layout, cells: Columns, problems: list[str]) -> Columns:
     columns = {role: as_text(cells[role]) for role in ("question", "reference") if role in cells}
     if "options" in cells:
         columns["options"] = as_list(cells["options"])
@@ -31,11 +31,11 @@ def item_columns(frame: Frame, layout: Layout, cells: Columns) -> Columns:
         if name in names.DETAILS:
             columns[column("detail", name)] = as_text(values)
         elif name == "category":
-            columns[column("facet", name)] = _facet_values(values)
+            columns[column("facet", name)] = one_spelling(_facet_values(values), problems)
         elif is_numeric(values):
             columns[column("field", name)] = as_number(values)
         elif _is_short(texts := _facet_values(values)):
-            columns[column("field", name)] = texts
+            columns[column("field", name)] = composed(texts)
     return columns
 
 

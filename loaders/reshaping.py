@@ -1,4 +1,4 @@
-"""Tables that do not have one row for each response: wide ones, long ones, and sheets with a row of totals."""
+"""Tables that do not have one row for each response: wide ones, long ones, and sheets with rows of totals."""
 
 import dataclasses
 import re
@@ -19,6 +19,7 @@ from .names import normal
 from .values import as_label, as_text
 
 _TOTAL = r"(?i)^(grand )?(total|totals|average|avg|mean|overall|sum|accuracy)\W*$"
+_UNLIKE_ID = r"^\W|\s"
 _REPLIES = ("response", "responses", "reply", "prediction", "predictions", "pred", "output", "outputs", "answer")
 _PER_MODEL = {
     **dict.fromkeys(sorted(names.SCORES, key=len, reverse=True), "score"),
@@ -28,29 +29,43 @@ _PER_MODEL = {
 _NO_MODELS = {"", "is", "n", "num", "raw", "gt", "gold", "true", "reference", "correct", "expected", "final", "model"}
 _NO_MODELS |= {"parsed", "extracted", "predicted", "pred", "full", "short", "long", "multiple_choice", "ground_truth"}
 _MOST_COMBINATIONS = 64
+_MOST_REMARKS = 5
 
 
-def without_totals(frame: Frame, layout: Layout) -> Frame:
-    """A spreadsheet often ends in a row such as `Average, 0.71`, which is no item."""
-    if not layout.scores or frame.size < 3 or "item" not in layout.roles:
+def without_remarks(frame: Frame, layout: Layout) -> Frame:
+    """A spreadsheet may have units under its header, and end in a note or a row such as `Average, 0.71`."""
+    if not layout.scores or frame.size < 3 or "item" not in layout.roles or layout.counts_items:
         return frame
-    tail = {key: as_label(cells.slice(max(frame.size - 5, 1))).to_pylist() for key, cells in frame.columns.items()}
-    ids, described = (
-        tail[layout.roles["item"]],
-        [layout.roles[role] for role in ("reply", "question") if role in layout.roles],
-    )
     labels: list[str] = []
-    for row in reversed(range(len(ids))):
-        label = ids[row] or next((cells[row] for cells in tail.values() if cells[row]), "")
-        if not re.match(_TOTAL, label) or (ids[row] and any(tail[key][row] for key in described)):
-            break
-        labels.append(repr(label))
-    # In a summary, the last row belongs with the rest.
-    if not labels or layout.counts_items:
+    start, end = 0, frame.size
+    while end > max(frame.size - _MOST_REMARKS, 1) and (label := _remark(frame, layout, end - 1)):
+        labels.insert(0, label)
+        end -= 1
+    if end > 1 and (label := _remark(frame, layout, 0)):
+        labels.insert(0, label)
+        start = 1
+    if not labels:
         return frame
-    size = frame.size - len(labels)
-    problem = f"the closing row {listing(labels)} is a total and no item, so it was left out"
-    return Frame({key: cells.slice(0, size) for key, cells in frame.columns.items()}, size, [*frame.problems, problem])
+    problem = f"{count(len(labels), 'row')} of totals or notes left out: {listing(repr(each[:30]) for each in labels)}"
+    columns = {key: cells.slice(start, end - start) for key, cells in frame.columns.items()}
+    return Frame(columns, end - start, [*frame.problems, problem])
+
+
+def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
+    """The row's label, if it is no response."""
+    cells = {key: as_label(each.slice(row, 1))[0].as_py() for key, each in frame.columns.items()}
+    name = cells[layout.roles["item"]]
+    label = name or next(filter(None, cells.values()), "")
+    described = any(cells[layout.roles[role]] for role in ("reply", "question") if role in layout.roles)
+    if re.match(_TOTAL, label):
+        return None if name and described else label
+    if not name:
+        return None if described else label
+    if described or any(re.match(r"[^(\[]", cells[key] or "") for key in layout.scores.values()):
+        return None
+    # With nothing else in its row, an id that is spelled as the others are is an item that has no answer yet.
+    other = as_label(frame.columns[layout.roles["item"]].slice(frame.size // 2, 1))[0].as_py() or ""
+    return label if bool(re.search(_UNLIKE_ID, label)) > bool(re.search(_UNLIKE_ID, other)) else None
 
 
 def models_by_column(frame: Frame, layout: Layout) -> dict[str, dict[str, Key]]:

@@ -12,7 +12,7 @@ from .item_columns import Columns, item_columns, picture_columns
 from .layout import Layout
 from .rows import column
 from .source import Parsed, Report, RunInfo, report
-from .values import as_error, as_id, as_label, as_number, as_score, as_text
+from .values import as_count, as_error, as_id, as_label, as_number, as_score, as_text, one_spelling
 
 _MAP = "If it holds results, map its columns on the Files page."
 
@@ -21,7 +21,7 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     cells = {role: frame.columns[key] for role, key in layout.roles.items()}
     problems = list(frame.problems)
     scores = _scores(frame, layout, problems)
-    columns = item_columns(frame, layout, cells)
+    columns = item_columns(frame, layout, cells, problems)
     if why := _why_not_rows(layout, scores, columns):
         return Parsed([Report(str(path), "skipped", message=why)])
     columns["item"] = as_id(cells["item"]) if "item" in cells else made_ids(path, frame, layout, columns, problems)
@@ -30,12 +30,14 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
         return Parsed([report(path, frame.size, "Item table.", problems)], (), rows)
 
     labels = {role: as_label(cells[role]) for role in (*RUN_ROLES, "repeat", "rater") if role in cells}
+    labels |= {role: one_spelling(labels[role], problems) for role in RUN_ROLES if role in labels}
     fields = {name: frame.columns[key] for name, key in (layout.fields | layout.settings).items()}
     tell_duplicates_apart(columns, labels, fields, problems)
     runs, columns["run"] = runs_of(path, labels, frame.size)
     columns |= scores | picture_columns(cells.get("picture"), labels.get("condition"))
     columns |= {role: labels[role] for role in ("repeat", "rater") if role in labels}
-    columns |= {column("measure", name): as_number(frame.columns[key]) for name, key in layout.measures.items()}
+    for name, key in layout.measures.items():
+        columns[column("measure", name)] = (as_count if name.endswith("tokens") else as_number)(frame.columns[key])
     if "reply" in cells:
         columns["reply"] = pc.fill_null(as_text(cells["reply"]), "")
     if "answer" in cells:
@@ -43,9 +45,7 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     if "error" in cells:
         columns["error"] = as_error(cells["error"])
     if not scores:
-        problems.append(
-            "it has no verdict or score column, so its replies are unscored; pick a scoring rule on the Files page"
-        )
+        problems.append("it has no verdict or score column, so its replies are unscored")
     return Parsed([report(path, frame.size, _summary(layout, scores, runs), problems)], runs, pa.table(columns))
 
 

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +48,28 @@ def as_label(cells: Cells, separator: str = ", ") -> Cells:
     return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
 
 
+def composed(labels: Cells) -> Cells:
+    """An accent is one character with its letter, though macOS stores two."""
+    if pc.all(pc.string_is_ascii(labels)).as_py() is not False:
+        return labels
+    return map_distinct(labels, lambda text: unicodedata.normalize("NFC", text), pa.string())
+
+
+def one_spelling(labels: Cells, problems: list[str]) -> Cells:
+    """Names that differ only as typing does get their commonest spelling. Short ones, such as `a` and `A`, stay."""
+    labels = composed(labels)
+    tally = sorted(pc.value_counts(labels.drop_null()).to_pylist(), key=lambda row: -row["counts"])
+    usual: dict[str, str] = {}
+    spelling: dict[str, str] = {}
+    for name in (row["values"] for row in tally):
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+        spelling[name] = usual.setdefault(plain, name) if len(plain) > 3 else name
+    if not (changed := [f"{name!r} as {new!r}" for name, new in spelling.items() if name != new]):
+        return labels
+    problems.append(f"names spelled in several ways were read as one: {listing(changed)}")
+    return map_distinct(labels, spelling.get, pa.string())
+
+
 def as_id(cells: Cells) -> Cells:
     """Ids are text, so 007 is not 7. A column that is all whole numbers written as 7.0 loses that ending."""
     ids = as_label(cells)
@@ -66,7 +89,7 @@ def as_error(cells: Cells) -> Cells:
 
 
 def _number_of(text: str, decimal_comma: bool = False) -> float | None:
-    text = text.strip().lower()
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.strip().lower())
     if not decimal_comma and _THOUSANDS.fullmatch(text):
         return float(text.replace(",", ""))
     return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
@@ -81,6 +104,15 @@ def as_number(cells: Cells) -> Cells:
         cells = map_distinct(texts, lambda text: _number_of(text, bool(decimal)), pa.float64())
     numbers = cells.cast(pa.float64(), safe=False)
     return pc.if_else(pc.is_finite(numbers), numbers, None)
+
+
+def as_count(cells: Cells) -> Cells:
+    """Counts are whole, so 1.200 is twelve hundred."""
+    if pa.types.is_string(cells.type):
+        grouped = pc.match_substring_regex(cells, r"^\s*[1-9]\d{0,2}(\.\d{3})+\s*$")
+        padded = pc.all(pc.ends_with(cells, ".000")).as_py()  # as a program prints whole numbers to three places
+        cells = cells if padded else pc.if_else(grouped, pc.replace_substring(cells, ".", ""), cells)
+    return as_number(cells)
 
 
 def is_numeric(cells: Cells) -> bool:

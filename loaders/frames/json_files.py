@@ -1,6 +1,7 @@
 """JSON and JSON Lines. The content tells them apart, since either is often given the other's suffix."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,11 +41,11 @@ def load(path: Path) -> tuple[Any, list[str]]:
         lines = text.split("\n" if "\n" in text else "\r")
         records, bad = _decode_lines(lines)
         # In a cut document that was indented or bracketed, some lines may happen to be objects.
-        if len(records) < len(bad) or text.lstrip().startswith("["):
+        if len(records) < len(bad) or re.match(r"\s*(\[|\{\s*\n|\{[^\n]*[\[{]\s*\n\s*\{)", text):
             cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
             cause = "the file ends before the JSON does; it may still be being written" if cut else error.msg
             raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
-        return records, _line_problems(bad, len(text.rstrip().split("\n"))) or problems
+        return records, _line_problems(bad, len(lines)) or problems
     one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
     return [document] if one_line else document, problems
 
@@ -56,7 +57,7 @@ def _decode_lines(lines: Sequence[str]) -> tuple[Records, dict[int, str]]:
         if not line or line.isspace():
             continue
         try:
-            record = decode(line.removeprefix("\ufeff"))
+            record = decode(line.removeprefix("\ufeff").rstrip().removesuffix(","))
         except json.JSONDecodeError as error:
             bad[number] = error.msg.removesuffix(" at")
             continue
@@ -71,7 +72,7 @@ def _line_problems(bad: dict[int, str], last: int) -> list[str]:
     if list(bad) == [last]:
         return [f"line {last}, the last, is cut short and was left out; the file may still be being written"]
     lines = listing(f"line {number} ({cause})" for number, cause in bad.items())
-    return [f"{count(len(bad), 'line')} that is not a JSON object left out: {lines}"] if bad else []
+    return [f"{count(len(bad), 'line')} with no whole JSON object left out: {lines}"] if bad else []
 
 
 def load_records(path: Path) -> tuple[Records, list[str]]:

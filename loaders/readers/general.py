@@ -11,7 +11,7 @@ from ..chats import with_plain_texts
 from ..frames import read_frame, reader_of
 from ..frames.frame import Frame
 from ..layout import column_name, column_named, layout_of
-from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, without_totals
+from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, without_remarks
 from ..source import BadFile, Parsed, Source, skipped
 from ..tabular import tabulate
 
@@ -36,7 +36,7 @@ def read(source: Source, settings: FileSettings = _UNSET) -> Parsed:
         layout = layout_of(frame, settings)
     except EvalsightError as error:
         raise BadFile(source.path, f"evalsight.toml maps a column that this file lacks. {error}") from error
-    frame = without_totals(frame, layout)
+    frame = without_remarks(frame, layout)
     return tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
 
 

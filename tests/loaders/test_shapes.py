@@ -167,6 +167,30 @@ def test_a_cut_last_row_is_left_out(tmp_path):
     assert "Line 4" in reports(path)["m.csv"].message
 
 
+def test_a_footnote_is_no_wrong_answer_but_an_empty_reply_is(tmp_path):
+    text = "id,response,correct\nq1,a,1\nq2,b,1\nq3,,\nJudged on Monday,,\n"
+    assert tally(write(tmp_path / "m.csv", text)) == {"m": (2, 3, 0)}
+
+
+def test_names_typed_in_several_ways_are_one(tmp_path):
+    rows = results([1] * 5, model=["Alder", *["alder"] * 4], category=["café", "cafe\u0301", "CAFÉ ", "a", "A"])
+    path = write(tmp_path / "m.jsonl", rows)
+    expected = {("m", "café"): (3, 3, 0), ("m", "a"): (1, 1, 0), ("m", "A"): (1, 1, 0)}
+    assert tally(path, keys=["model", "group"], by="category") == expected
+    assert "'Alder' as 'alder'" in reports(path)["m.jsonl"].message
+
+
+def test_thousands_in_token_counts(tmp_path):
+    path = write(tmp_path / "m.csv", "id;score;tokens\n1;1;1.200\n2;1;2\u00a0000\n3;1;35\n")
+    assert open_study(path).sql("SELECT sum(value) FROM measures").iloc[0, 0] == 3235
+
+
+def test_lines_may_end_in_a_comma_but_a_cut_document_is_no_lines(tmp_path):
+    lines = "".join(json.dumps(row) + ",\n" for row in results([1, 0, 1]))
+    assert tally(write(tmp_path / "m.jsonl", lines)) == {"m": (2, 3, 0)}
+    assert reports(write(tmp_path / "cut.json", '{"results": [\n' + lines))["cut.json"].status == "failed"
+
+
 cells = st.lists(st.sampled_from(["a", " ", '"', ",", "\n", "é", "1"]), max_size=3).map("".join)
 
 
