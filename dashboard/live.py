@@ -75,7 +75,7 @@ class LiveStudy:
             new = load(found, self._report)
             # Names and colours that were changed but not saved stay, unless the file's own have changed.
             if found.paths[0] == known.paths[0] and new.config.display == known.settings.config.display:
-                new.restyle(old.display)
+                new.restyle(old.own_display)
             self.opened = new, found
         return _REST_AFTER_SURVEY * (surveyed - start) + _REST_AFTER_LOAD * (time.monotonic() - surveyed)
 

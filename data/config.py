@@ -134,6 +134,7 @@ def _checked(value: Any, kind: Any, where: tuple[str, ...]) -> Any:
     except msgspec.ValidationError as error:
         members = info.types if isinstance(info, inspect.UnionType) else (info,)
         allowed = [str(each) for member in members for each in getattr(member, "values", ()) if each]
+        allowed = [] if isinstance(value, str) and value in allowed else allowed  # only its type is wrong
         cause = f"{value!r} is not allowed. {_hint(str(value), allowed)}" if allowed else f"{error}."
         raise ValueError(f"{_dotted(where)}: {cause.replace(' | null', '')}") from error
 

@@ -25,13 +25,12 @@ _MOST_VALUES = 40
 
 @dataclass(frozen=True)
 class Preview:
-    rows: pd.DataFrame  # the first few, as text
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)  # the first few, as text
     size: int = 0
     guesses: dict[str, list[str]] = field(default_factory=dict)  # the columns that the usual names give, by role
     values: dict[str, dict[str, int]] = field(default_factory=dict)  # of the columns that have few, with counts
     unscored: frozenset[str] = frozenset()  # those of them that are not all understood as scores
     sheets: tuple[str, ...] = ()
-    problem: str = ""
 
 
 @functools.lru_cache(16)
@@ -39,11 +38,11 @@ def preview(path: Path, stamp: object, sheet: str | None) -> Preview:
     """`stamp` changes with the file. Another suffix than ours is tried as delimited text only if it says text."""
     sheets = tuple(sheet_names(path)) if reader_of(path) is read_workbook else ()
     if not reader_of(path) and path.suffix.lower() not in (".txt", ".tab", ".dat"):
-        return Preview(pd.DataFrame())
+        return Preview()
     try:
         frame = frame_of(path, sheet)
-    except (BadFile, OSError, ValueError, RecursionError) as error:
-        return Preview(pd.DataFrame(), sheets=sheets, problem=str(error))
+    except (BadFile, OSError, ValueError, RecursionError):  # the file's report gives the cause
+        return Preview(sheets=sheets)
     columns = {column_name(key): cells for key, cells in frame.columns.items()}
     first = {
         name: pc.utf8_slice_codeunits(as_text(cells.slice(0, _ROWS), ", "), 0, _LONGEST_CELL).to_pylist()

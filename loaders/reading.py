@@ -1,5 +1,6 @@
 """From the files that were found to a catalog and its tables: claim, parse, name, assemble, score."""
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from .assembly.study import assemble
 from .cache import Cache, Tables, digest
 from .finding import Listing
 from .frames import reader_of
+from .loading import Survey
 from .naming import named, with_baselines
 from .parts import Part
 from .readers import general, readers
@@ -84,6 +86,13 @@ def _claims(listing: Listing, settings: Settings) -> Iterator[tuple[Reader, Sour
         yield from ((reader, source) for source in sources)
 
 
+@functools.lru_cache(1)
+def specially_read(found: Survey) -> frozenset[Path]:
+    """The files of a format that has a reader of its own."""
+    claims = _claims(found.listing, found.settings)
+    return frozenset(path for reader, source in claims if reader is not general for path in source.files)
+
+
 def _parse(reader: Reader, source: Source, mapping: FileSettings) -> Parsed:
     """Whatever goes wrong with one source, the others still load."""
     try:
@@ -119,6 +128,8 @@ def _advised(
     def message(file: FileReport) -> str:
         if file.file in listing.unreadable:
             return f"{file.message} Check that you are allowed to read it."
+        if "replies are unscored." in file.message:
+            return f"{file.message} To score them, pick a rule on the Files page."
         return f"{file.message} {_AFTER_FAILURE}" if file.status == "failed" else unread.get(file.file, file.message)
 
     return [replace(file, message=message(file)) for file in files]

@@ -117,7 +117,8 @@ def _reported(file: FileReport, rule: ScoringRule, judged: _Judged) -> FileRepor
     if judged.unfit:
         said.append(f"It left {count(judged.unfit, 'reply', 'replies')} unscored, for lack of a fitting reference.")
         said.append("Map the reference column, attach an item table, or pick another rule.")
-    clean = file.status == "loaded" or re.fullmatch(r"([\d,]+ runs\.)?", rest)
+    # A reader names the lack of scores last among its problems, so if the message opens with it, it was the only one.
+    clean = file.status == "loaded" or (rest != file.message and file.message.endswith(rest))
     return replace(
         file, status="loaded" if clean and not judged.unfit else "warning", message=" ".join([*said, rest]).strip()
     )

@@ -114,7 +114,9 @@ def _attached_table(piece: Piece, path: Path, tables: Sequence[Piece], reports: 
     table = next((table for table in tables if table.part.source == path), None)
     if table is None:
         advice = "Map its id column on the Files page, and its reply and score columns to none."
-        reports.warn(piece.part, f"{path.name} was not joined, since it is not read as an item table. {advice}")
+        reports.warn(
+            piece.part, f"{path.name} was not joined, since it is not read as a table of these items. {advice}"
+        )
     elif table.id_set.isdisjoint(piece.id_set):
         examples = f"it has such as {table.ids[0].as_py()!r}, and this file such as {piece.ids[0].as_py()!r}"
         reports.warn(piece.part, f"{path.name} has none of its ids: {examples}. Map the id columns on the Files page.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from msgspec.structs import asdict
 
 from ...data.catalog import Run
 from ...data.config import Columns, FileSettings
@@ -43,7 +44,7 @@ class FileForm:
 
     def draw(self) -> dict[str, Any]:
         """The fields of a FileSettings."""
-        fields: dict[str, Any] = {"columns": self.saved.columns, "values": self.saved.values, "scale": self.saved.scale}
+        fields = asdict(self.saved)
         if len(self.look.sheets) > 1 or self.saved.sheet:
             with st.columns(_ACROSS)[0]:
                 sheets = {name: name for name in self.look.sheets}
@@ -156,7 +157,7 @@ class FileForm:
         with st.expander("What each value scores, from 0 to 1", needed):
             for word, place in zip(sorted(tally), _grid(len(tally), 6), strict=False):
                 label, held = f"{word[:40]} ({count(tally[word], 'row')})", self._held.values.get(word)
-                hint = "as usual" if held is None else f"{held:g}"
+                hint = "" if held is None else f"{held:g}"
                 score = self._number(
                     place, label, f"value-{word}", self.saved.values.get(word), hint, min_value=0.0, max_value=1.0
                 )

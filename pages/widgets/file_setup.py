@@ -8,6 +8,7 @@ import streamlit as st
 from ...data.config import FileSettings
 from ...data.wording import count
 from ...loaders.preview import Preview, part_number, preview
+from ...loaders.reading import specially_read
 from ...loaders.settings import matches
 from ...queries.files import files_table, first_responses, runs_in
 from . import state
@@ -15,7 +16,7 @@ from .file_form import FileForm
 from .file_list import badge
 from .results import table_widget
 from .saving import save
-from .text import plain, say, tag
+from .text import say, tag
 from .view import Desk, View
 
 
@@ -40,8 +41,11 @@ def file_setup(view: View, desk: Desk) -> None:
     part = None
     with contextlib.suppress(OSError):  # the cache was deleted, and the study is about to be loaded again
         part = part_number(view.study.catalog, path)
-    with st.spinner("Reading the file"):
-        look = preview(path, listing.files[path].stamp, settings.of(path).sheet)
+    look = Preview()
+    about = "evalsight knows this format. Mapping a column makes it a plain table, without what the format adds."
+    if path not in specially_read(desk.survey) or st.toggle("Map its columns myself", key=f"plain-{name}", help=about):
+        with st.spinner("Reading the file"):
+            look = preview(path, listing.files[path].stamp, settings.of(path).sheet)
     _rows(view, look, part)
 
     saved = settings.config.files.get(key, FileSettings())
@@ -85,5 +89,5 @@ def _rows(view: View, look: Preview, part: int | None) -> None:
         with next(places):
             numbered = look.rows.set_axis([f"c{index}" for index in range(look.rows.shape[1])], axis=1)
             labels = {key: st.column_config.TextColumn(name) for key, name in zip(numbered, look.rows, strict=True)}
-            st.dataframe(numbered, column_config=labels, hide_index=True, placeholder="", alt=plain("The first rows"))
+            st.dataframe(numbered, column_config=labels, hide_index=True, placeholder="", alt="The first rows")
             say(f"The first {len(numbered)} of {count(look.size, 'row')}.", "es-note")
