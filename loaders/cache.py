@@ -64,6 +64,16 @@ class Cache:
         publish(file, lambda draft: write_part(parsed, draft))
         return read_part(file)
 
+    def table(self, name: str, version: str, make: Callable[[], pa.Table]) -> pa.Table:
+        """Anything else that is slow to work out."""
+        file = self.folder / "tables" / name / f"{version}.parquet"
+        with contextlib.suppress(*_DAMAGED), pq.ParquetFile(file) as stored:
+            return stored.read()
+        table = make()
+        with contextlib.suppress(OSError):
+            publish(file, lambda draft: pq.write_table(table, draft))
+        return table
+
     def study(self, name: str, version: str, assemble: Callable[[], tuple[Catalog, Tables]]) -> tuple[Catalog, Tables]:
         folder = self.folder / "studies" / name / version
         with contextlib.suppress(*_DAMAGED):

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import pyarrow as pa
 from msgspec.structs import asdict, replace
@@ -36,7 +37,7 @@ def _with_runs(part: Part, runs: Sequence[RunInfo], message: str = "", warn: boo
 
 def _with_shards_joined(parts: Sequence[Part], listing: Listing) -> list[Part]:
     """Files of one folder, such as gpt.shard0 and gpt.shard1, are one run if they answer different items."""
-    sets: dict[tuple[object, ...], list[Part]] = defaultdict(list)
+    sets: dict[tuple[Path, RunInfo], list[Part]] = defaultdict(list)
     for part in parts:
         stem, runs = plain_name(part.source).stem, part.about.runs
         if len(runs) == 1 and runs[0].model == stem and _SHARD.search(stem):

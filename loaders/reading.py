@@ -34,7 +34,7 @@ def read_all(
 ) -> tuple[Catalog, Tables]:
     parts = named(_parts(listing, settings, cache, progress), listing, settings)
     catalog, tables = assemble(parts, listing)
-    catalog, tables = with_rules(catalog, tables, parts, listing, settings)
+    catalog, tables = with_rules(catalog, tables, parts, listing, settings, cache)
     catalog, problems = with_baselines(catalog, settings)
     files = _advised(catalog.files, parts, listing, settings)
     if problems := [*settings.problems, *problems]:

@@ -9,7 +9,6 @@ from typing import Literal
 
 from .values import list_in
 
-_THINKING = re.compile(r"(?is)^.*</think(?:ing)?>")
 _MARKUP = re.compile(r"[*`$]|\\(?:text|mathrm|textbf|mathbf)\b|\\[()\[\]]")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|<answer>(.*?)</answer>", re.DOTALL)
 _STATED = re.compile(
@@ -36,7 +35,7 @@ _POWER = re.compile(r"\^\{?-?\d+\}?(?=\W|$)")
 
 def _readings(reply: str) -> tuple[str | None, str]:
     """What the reply last marks as its answer, if anything; and the whole of it, without thinking and markup."""
-    text = _MARKUP.sub("", _THINKING.sub("", reply)).strip()
+    text = _MARKUP.sub("", reply.rpartition("</think>")[2].rpartition("</thinking>")[2]).strip()
     if boxed := _BOXED.findall(text):
         return "".join(boxed[-1]).strip(), text
     return (stated[-1].strip() if (stated := _STATED.findall(text)) else None), text

@@ -13,10 +13,10 @@ from ..data.catalog import Catalog, FileReport, Run
 from ..data.schema import PART_SHIFT
 from ..data.wording import count
 from .arrow import Cells, constant, mask, pc, present
-from .cache import Tables
+from .cache import Cache, Tables, digest
 from .finding import Listing
 from .parts import Part
-from .rules import RULES, ScoringRule
+from .rules import RULES, ScoringRule, Verdict
 from .settings import Settings
 from .values import as_label
 
@@ -30,7 +30,7 @@ class _Judged:
 
 
 def with_rules(
-    catalog: Catalog, tables: Tables, parts: Sequence[Part], listing: Listing, settings: Settings
+    catalog: Catalog, tables: Tables, parts: Sequence[Part], listing: Listing, settings: Settings, cache: Cache
 ) -> tuple[Catalog, Tables]:
     numbers = {file: number for number, file in enumerate(catalog.parts)}
     runs, files = {run.run: run for run in catalog.runs}, {file.file: file for file in catalog.files}
@@ -48,7 +48,7 @@ def with_rules(
                 files[shown], message=f"{files[shown].message} Its own scores stand; no rule was applied.".strip()
             )
             continue
-        judged = _judge(rule, part, own, tables["questions"])
+        judged = _judge(rule, part, own, tables["questions"], cache)
         scores.append(judged.scores)
         runs |= {number: _scored(runs[number], rule) for number in pc.unique(judged.scores["run"]).to_pylist()}
         files[shown] = _reported(files[shown], rule, judged)
@@ -56,7 +56,7 @@ def with_rules(
     return catalog, {**tables, "scores": pa.concat_tables(scores, promote_options="permissive")} if scores else tables
 
 
-def _judge(rule: ScoringRule, part: Part, responses: pa.Table, questions: pa.Table) -> _Judged:
+def _judge(rule: ScoringRule, part: Part, responses: pa.Table, questions: pa.Table, cache: Cache) -> _Judged:
     """Empty replies and API errors get no verdict, so that the selection's own rules decide them."""
     responses = responses.filter(~mask(responses["empty"]) & ~mask(responses["failed"]))
     rows = np.asarray(responses["response"]) & ((1 << PART_SHIFT) - 1)
@@ -72,19 +72,26 @@ def _judge(rule: ScoringRule, part: Part, responses: pa.Table, questions: pa.Tab
     if rule is RULES["choice"]:
         references = _lettered(references)
 
-    @functools.lru_cache(1 << 16)
-    def judge(text: str | None, reference: str | None, listed: str) -> tuple[float, bool]:
-        if text is None or reference is None:
-            return np.nan, True
-        verdict = rule.judge(text, reference, listed.split("\0") if listed else ())
-        return np.nan if verdict.score is None else verdict.score, verdict.found
-
-    verdicts = np.array(list(map(judge, texts.to_pylist(), references.to_pylist(), options.to_pylist()))).reshape(-1, 2)
-    fit = ~np.isnan(verdicts[:, 0])
+    given = references.to_pylist(), options.to_pylist()
+    version = digest((part.file.name, rule.title, rows.tobytes(), given))
+    verdicts = cache.table(part.file.parent.name, version, lambda: _verdicts(rule, texts.to_pylist(), *given))
+    fit = present(verdicts["score"])
     size = int(fit.sum())
-    labels = {"metric": constant(rule.title, size), "judge": constant(None, size), "score": verdicts[fit, 0]}
-    scores = pa.table({name: responses[name].filter(fit) for name in ("response", "run")} | labels)
-    return _Judged(scores, int((verdicts[:, 1] == 0).sum()), len(fit) - size, bool(present(answers).any()))
+    scores = responses.select(["response", "run"]).append_column("score", verdicts["score"]).filter(fit)
+    scores = scores.append_column("metric", constant(rule.title, size)).append_column("judge", constant(None, size))
+    return _Judged(scores, int((~mask(verdicts["found"])).sum()), len(fit) - size, bool(present(answers).any()))
+
+
+def _verdicts(rule: ScoringRule, texts: list[str | None], references: list[str | None], options: list[str]) -> pa.Table:
+    @functools.lru_cache(1 << 16)
+    def judge(text: str | None, reference: str | None, listed: str) -> Verdict:
+        if text is None or reference is None:
+            return Verdict(None)
+        return rule.judge(text, reference, listed.split("\0") if listed else ())
+
+    verdicts = list(map(judge, texts, references, options))
+    scores, found = [each.score for each in verdicts], [each.found for each in verdicts]
+    return pa.table({"score": pa.array(scores, pa.float64()), "found": pa.array(found, pa.bool_())})
 
 
 def _lettered(references: Cells) -> Cells:

@@ -94,7 +94,7 @@ class FileForm:
     def _column(self, role: str) -> str | list[str] | None:
         label, saved = _LABELS.get(role, role.capitalize()), getattr(self.saved.columns, role)
         hint = listing(self._columns_now(role) if saved is None else self.look.guesses.get(role, ()), 2) or "–"
-        choices = {name: name for name in self.look.rows} | ({} if role == "models" else _NONE)
+        choices = {name: name for name in self.look.rows.columns} | ({} if role == "models" else _NONE)
         if role not in ("score", "models"):
             return self._choose(label, f"column-{role}", choices, saved, hint)
         start = _as_list(saved)

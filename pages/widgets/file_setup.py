@@ -88,6 +88,9 @@ def _rows(view: View, look: Preview, part: int | None) -> None:
     if not look.rows.empty:
         with next(places):
             numbered = look.rows.set_axis([f"c{index}" for index in range(look.rows.shape[1])], axis=1)
-            labels = {key: st.column_config.TextColumn(name) for key, name in zip(numbered, look.rows, strict=True)}
+            labels = {
+                key: st.column_config.TextColumn(name)
+                for key, name in zip(numbered.columns, look.rows.columns, strict=True)
+            }
             st.dataframe(numbered, column_config=labels, hide_index=True, placeholder="", alt="The first rows")
             say(f"The first {len(numbered)} of {count(look.size, 'row')}.", "es-note")

@@ -99,6 +99,14 @@ def test_a_rule_scores_against_the_item_table_and_says_so(tmp_path):
     assert (report.status, "no answer in 1" in report.message, "unscored" in report.message) == ("loaded", True, False)
 
 
+def test_a_rule_follows_a_corrected_item_table(tmp_path):
+    write(tmp_path / "m.jsonl", UNSCORED)
+    settings(tmp_path, 'files."m.jsonl".rule = "choice"')
+    for answer, right in (("B", 2), ("A", 1)):
+        write(tmp_path / "items.json", [item | {"answer": answer} for item in ITEMS])
+        assert tally(tmp_path) == {"m": (right, 5, 0)}
+
+
 def test_a_rule_without_references_leaves_the_run_unscored(tmp_path):
     write(tmp_path / "m.jsonl", UNSCORED)
     settings(tmp_path, 'files."m.jsonl".rule = "exact"')
