@@ -4,7 +4,7 @@ import itertools
 import textwrap
 from collections.abc import Collection, Sequence
 
-from .look import GREY, Look
+from .look import GREY
 
 Transition = tuple[str, str, str]  # from, how, to
 
@@ -17,16 +17,14 @@ def _quoted(text: str) -> str:
     )
 
 
-def state_graph(
-    transitions: Sequence[Transition], path: Sequence[str], goals: Collection[str], look: Look, colour: str
-) -> str:
+def state_graph(transitions: Sequence[Transition], path: Sequence[str], goals: Collection[str], colour: str) -> str:
     """`path` is the states passed, in order; its last is filled. Marking it moves nothing, so two can be compared."""
     labels: dict[tuple[str, str], dict[str, None]] = {}
     for start, how, end in transitions:
         labels.setdefault((start, end), {})[how or "by itself"] = None
     taken = set(itertools.pairwise(path))
     states = {state: number for number, state in enumerate(dict.fromkeys([*itertools.chain(*labels), *path, *goals]))}
-    font = f'fontname="sans-serif", fontcolor="{look.ink}"'
+    font = 'fontname="sans-serif"'
     lines = [
         'bgcolor="transparent"; nodesep=0.35; ranksep=0.3',
         f'node [shape=box, style="rounded,filled", fontsize=12, height=0.32, {font}]',

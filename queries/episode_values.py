@@ -38,9 +38,12 @@ def _sources(study: Study, run: Run) -> dict[str, tuple[str, str]]:
     }
 
 
-def _having(what: str, names: Sequence[str]) -> Need:
+def _having(what: str, names: Sequence[str], together: Sequence[str] = ()) -> Need:
+    """Some run has one of `names`, or all of `together`."""
+
     def met(study: Study, benchmark: str) -> bool:
-        return any(_sources(study, run).keys() & set(names) for run in study.runs if run.benchmark == benchmark)
+        found = (_sources(study, run).keys() for run in study.runs if run.benchmark == benchmark)
+        return any(own & set(names) or (together and own >= set(together)) for own in found)
 
     return Need(what, met)
 
@@ -48,7 +51,7 @@ def _having(what: str, names: Sequence[str]) -> Need:
 _STEPS = "agents' steps with the devices' state machines"
 EPISODES = _having(f"a score sheet of episodes (id, SR, SSR, SPL, ...), or {_STEPS}", ("ssr", "spl", "state_f1", "tir"))
 PATH_LENGTHS = _having(f"the SPL of each episode: a column of a score sheet, or {_STEPS}", ("spl",))
-ERROR_TYPES = _having(_STEPS, tuple(ERRORS))
+ERROR_TYPES = _having(_STEPS, tuple(ERRORS), together=("errors", "spl"))
 
 
 def _values(study: Study) -> Derived:

@@ -38,7 +38,7 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
         _scene(item, turns[number - 1])
     with right:
         _account(reply.steps[number - 1], turns[number - 1], goals)
-    _paths(view, item, turns[:number], goals)
+    _paths(item, turns[:number], goals)
 
 
 def _is_turn(step: Step) -> bool:
@@ -148,16 +148,17 @@ def _transitions(item: Item, detail: str) -> list[Transition]:
     return msgspec.json.Decoder(Transition).decode_lines(item.details.get(detail, ""))
 
 
-def _paths(view: View, item: Item, turns: Sequence[Turn], goals: Sequence[str]) -> None:
+def _paths(item: Item, turns: Sequence[Turn], goals: Sequence[str]) -> None:
     start = [turns[0].before] if turns[0].before else []
     machine, shortest = _transitions(item, MACHINE), _transitions(item, SHORTEST)
     paths = [("Path taken, up to this step", [*start, *(each for turn in turns for each in turn.entered)], _TAKEN)]
     if shortest:
         paths.append(("A shortest path", [shortest[0][0], *(end for _, _, end in shortest)], _SHORTEST))
+    st.html("<style>.stGraphVizChart text { fill: currentColor; }</style>")  # Graphviz knows no themes
     for column, (title, path, colour) in zip(st.columns(2, gap="medium"), paths, strict=False):
         with column:
             say(title, "es-label")
             say(" → ".join(path), "es-note")
-            st.graphviz_chart(state_graph(machine, path, goals, view.look, colour))
+            st.graphviz_chart(state_graph(machine, path, goals, colour))
     lacking = "" if machine else " This device's state machine was not found, so only the path is drawn."
     say(f"Goal states have a double border.{lacking}", "es-note")

@@ -56,10 +56,10 @@ def _finding(scope: Scope, table: pd.DataFrame, top: int) -> str:
     if last.empty:
         return "No episode in this selection has an SPL."
     rows = leading_rows(last)
-    row = rows.loc[rows["gain"].idxmax()]
+    row = rows.nlargest(1, "gain").iloc[0]
     who = scope.study.display.name(row["model"]) + group_of(scope, row) + setting_of(scope, row)
     if row["gain"] == 0:
-        return f"Every success of {who} took at most {_REFERENCE} times the steps of the shortest path."
+        return f"For {who}, the success rate is {percent(row['sr'])} at every budget from {_REFERENCE} to {top}."
     return (
         f"{who} gains {'most ' * (len(rows) > 1)}from more steps: its success rate goes from "
         f"{percent(row['sr'] - row['gain'])} with {_REFERENCE} times the steps of the shortest path to "

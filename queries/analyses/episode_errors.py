@@ -71,7 +71,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     stage = stages.groupby("stage")["share"].mean().idxmax()
     shares = stages.loc[stages["stage"] == stage, "share"]
     low, high = percent(shares.min()), percent(shares.max())
-    top = rows.loc[rows["share"].idxmax()]
+    top = rows.nlargest(1, "share").iloc[0]
     who = scope.study.display.name(top["model"]) + group_of(scope, top)
     return (
         f"Errors of {stage} are the commonest on average{setting_of(scope, top)}, "

@@ -137,3 +137,14 @@ def test_the_plan_is_the_best_of_all_routes(edges, goals):
         switches = min(sum(a[2] != b[2] for a, b in itertools.pairwise(route)) for route in done)
         assert plan.steps == len(done[0]) - 1 + switches
         assert plan.state_sets == {frozenset(edge[1] for edge in route) for route in done}
+
+
+def test_a_column_that_counts_steps_is_not_taken_for_them(tmp_path):
+    row = episode(1, DIRECT)
+    workbook(with_machine(tmp_path) / "m.xlsx", [row | {"steps": 2, "History": row["steps"], "errors": "none seen"}])
+    assert only_row(tmp_path)["spl"] == 1
+
+
+def test_a_sheet_of_sr_and_spl_is_one_of_episodes(tmp_path):
+    write(tmp_path / "m.csv", "id,SR,SPL\n1,100,50\n2,0,0\n")
+    assert [only_row(tmp_path)[name] for name in ("sr", "spl")] == [0.5, 0.25]

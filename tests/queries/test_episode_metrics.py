@@ -8,7 +8,6 @@ from toasters import DIRECT, episode, with_machine
 
 from evalsight.data.demo.episodes import FOLDER
 from evalsight.data.errors import EvalsightError
-from evalsight.figures.look import look_of
 from evalsight.figures.state_graph import state_graph
 from evalsight.loaders import open_study
 from evalsight.queries import accuracy, episode_budget, episode_errors, episodes, humans, independence
@@ -75,6 +74,6 @@ def test_a_benchmark_with_no_episodes_says_what_it_needs(demo):
         episodes(demo, benchmark=next(iter(demo.benchmarks)))
 
 
-def test_names_stay_text_in_the_graph(demo):
-    graph = state_graph([('a" image="x', "<b>&lt;", "end\\")], [], [], look_of(demo), "#000000")
+def test_names_stay_text_in_the_graph():
+    graph = state_graph([('a" image="x', "<b>&lt;", "end\\")], [], [], "#000000")
     assert all(label in graph for label in (r'label="a\" image=\"x"', 'label="<b>&amp;lt;"', r'label="end\\"'))

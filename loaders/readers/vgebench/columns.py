@@ -3,7 +3,7 @@
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ....data.episodes import METRICS, episode_name
@@ -45,10 +45,13 @@ def roles_of(names: Iterable[str], usual: Mapping[str, tuple[str, ...]]) -> dict
     return {role: name for role, name in found.items() if name is not None}
 
 
-def has_scores(names: Iterable[str]) -> bool:
-    """SR and SPL alone are any navigation benchmark's, and SSR or EER alone mean other things elsewhere."""
+def _has_scores(path: Path, names: Sequence[str]) -> bool:
+    """`success` and `spl` are any navigation benchmark's, and SR, SSR or EER alone mean other things elsewhere."""
     metrics = METRICS.keys() & set(map(episode_name, names)) - {"distance"}
-    return len(metrics) >= 3 or (len(metrics) == 2 and "sr" in metrics and not metrics & {"spl", "eer"})
+    if len(metrics) >= 3 or (metrics and path.parent.name == "evaluation_scores" and "sr" in map(normal, names)):
+        return True
+    others = metrics - {"sr", "eer"} - (set() if "sr" in map(normal, names) else {"spl"})
+    return "sr" in metrics and bool(others)
 
 
 def kind_of(path: Path) -> str | None:
@@ -60,7 +63,7 @@ def kind_of(path: Path) -> str | None:
         return "steps"
     if path.suffix.lower() == ".json" and {"initial_state", "states", "on", "next_state"} <= set(words):
         return "machine"
-    return "scores" if "item" in roles and has_scores(words) else None
+    return "scores" if "item" in roles and _has_scores(path, words) else None
 
 
 def _first_words(path: Path) -> list[str]:

@@ -28,6 +28,7 @@ _NO_MACHINE = (
 _NO_STATES = "with neither a state machine nor the state after each step, so that nothing was computed"
 _NO_ROUTE = "whose goals the state machine cannot reach, so that SPL, State-F1, EIR, TIR and errors were not computed"
 _DISAGREES = "whose own verdict, which stands, differs from what the steps show"
+_BROKEN_OFF = "broken off by an error, and so unscored; --errors wrong makes SR count them as failures"
 _NO_VERDICT = "with no value for SR, and so unscored"
 
 
@@ -76,7 +77,9 @@ class Episodes:
         )
         computed = self._replayed(row, record, device, goals) if "steps" in record else {}
         if row.error and not computed.get("sr"):
-            computed = {}  # it was broken off, which is no failure of the agent's
+            computed = {}
+            if record.get("sr") is None:
+                self._trouble(row, _BROKEN_OFF)
         if {record.get("sr"), computed.get("sr")} == {0, 1}:
             self._trouble(row, _DISAGREES)
         if "sr" in self._own and record.get("sr") is None and not row.error:

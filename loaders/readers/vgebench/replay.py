@@ -1,11 +1,13 @@
 """An episode played again on its device's machine: what each step did, and the scores that follow."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ....data.episodes import ERRORS, Turn
-from ....data.machines import DANGER, SWITCH, WAIT, Machine, Move, Plan, goals_reached
+from ....data.machines import DANGER, SWITCH, WAIT, Box, Machine, Move, Plan, goals_reached
 from .trajectories import Given, view_name
 
 
@@ -59,13 +61,16 @@ def replay(task: Task, steps: Sequence[Given]) -> list[Played]:
 
 
 def _judged(
-    machine: Machine | None, step: Given, turn: Turn, view_after: str | None, move: Move | None, targets: Sequence[Move]
+    machine: Machine | None,
+    step: Given,
+    turn: Turn,
+    view_after: str | None,
+    move: Move | None,
+    targets: tuple[Move, ...],
 ) -> Played:
     physical = step.action not in (SWITCH, WAIT)
-    boxes = [box for target in targets for box in target.boxes if box.view == turn.view]
+    boxes, turn.targets, turn.wanted = _described(targets, turn.view)
     hit = [target for target in targets if physical and target.under(turn.view, turn.point)]
-    turn.targets = tuple(dict.fromkeys(tuple(round(edge, 1) for edge in box.edges) for box in boxes))  # type: ignore
-    turn.wanted = tuple(dict.fromkeys(map(_in_words, targets)))
     if machine and physical:
         named = move or next(iter(hit), None)
         turn.component = named.trigger if named else machine.component_at(turn.view, turn.point)
@@ -74,6 +79,14 @@ def _judged(
     distances = [box.distance(step.point) for box in boxes if physical and step.point]
     feedback = step.feedback or (move.description if move else "")
     return Played(step.action, turn, feedback, bool(hit), min(distances, default=None))
+
+
+@functools.lru_cache(4096)
+def _described(targets: tuple[Move, ...], view: str | None) -> tuple[list[Box], Any, tuple[str, ...]]:
+    """The targets' boxes in a view, the edges of those, and the targets in words."""
+    boxes = [box for target in targets for box in target.boxes if box.view == view]
+    edges = dict.fromkeys(tuple(round(edge, 1) for edge in box.edges) for box in boxes)
+    return boxes, tuple(edges), tuple(dict.fromkeys(map(_in_words, targets)))
 
 
 def _in_words(move: Move) -> str:

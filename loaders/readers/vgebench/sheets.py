@@ -18,7 +18,7 @@ from .columns import EPISODE, roles_of
 
 Record = dict[str, Any]
 
-_LISTS = ("goals", "instructions", "steps")
+_LISTS = {"goals", "instructions", "steps"}
 _IDENTITY = ("item", "benchmark", "model", "condition", "repeat", "rater")
 _SUMMARY_IDS = {"mean", "average", "avg", "total", "overall", "sum", "all"}
 _LONGEST_FIELD = 120  # characters
@@ -37,17 +37,18 @@ def read_sheet(path: Path) -> Sheet:
     frame = read_frame(path)
     # Scores may stand in an object, as in {"metrics": {"SR": 1}}; the outer of two columns with one name wins.
     columns = {key[-1]: frame.columns[key] for key in sorted(frame.columns, key=len, reverse=True)}
-    roles = ({"item": RECORD_KEY[0]} if RECORD_KEY in frame.columns else {}) | roles_of(columns, EPISODE)
+    # Beside a `history`, a column `steps` may only count them.
+    counting = {name for name in columns if roles_of([name], EPISODE).keys() & _LISTS and is_numeric(columns[name])}
+    roles = {"item": RECORD_KEY[0]} if RECORD_KEY in frame.columns else {}
+    roles |= roles_of((name for name in columns if name not in counting), EPISODE)
     if "item" not in roles:
         raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
-    if "steps" in roles and is_numeric(columns[roles["steps"]]):
-        del roles["steps"]  # only their number
     sheet = Sheet(path, [], [], list(frame.problems))
     read = {role: _by_role(role, columns[name]) for role, name in roles.items()}
     for name, cells in columns.items():
         if name in roles.values() or cells.null_count == len(cells):
             continue
-        if (ours := episode_name(name)) and ours not in read:
+        if (ours := episode_name(name)) and ours not in read and (ours in RATES or is_numeric(cells)):
             read[ours] = _rates(sheet, name, cells) if ours in RATES else as_number(cells)
             sheet.values.append(ours)
         elif not ours and (values := _field(name, cells)) is not None:

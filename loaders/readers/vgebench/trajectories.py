@@ -3,8 +3,9 @@
 import ast
 import functools
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from ....data.machines import SWITCH, WAIT, Point
 from ...frames.json_files import decode
@@ -17,8 +18,7 @@ _ACTIONS = {"wait": WAIT, "switch": SWITCH, "view_switch": SWITCH}
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Given:
+class Given(Struct, frozen=True, gc=False):
     """One step. What the file does not say is None."""
 
     action: str
@@ -50,7 +50,7 @@ def label(value: Any) -> str | None:
 
 
 def labels(cell: Any, separators: str = r"->|→|[,;|\n]") -> tuple[str, ...]:
-    listed = members(cell)
+    listed = [] if cell is None else members(cell)
     if listed is None:
         listed = [each.strip(" '\"") for each in re.split(separators, (text_of(cell) or "").strip("[] "))]
     return tuple(text for each in listed if (text := label(each)))
@@ -66,7 +66,7 @@ def steps_in(cell: Any) -> list[Given] | None:
     if listed is None:
         return None
     steps = [_step(each if isinstance(each, dict) else {"raw_output": each}) for each in listed]
-    return None if None in steps else [step for step in steps if step]
+    return [step for step in steps if step] if all(steps) else None
 
 
 @functools.lru_cache(256)
