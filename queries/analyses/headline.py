@@ -39,7 +39,7 @@ def headline(scope: Scope, _: NoOptions) -> Result:
     table = table.sort_values(["place", "best"], ascending=[True, False], kind="stable")
     table = table.drop(columns=["place", "best"]).reset_index(drop=True)
     definitions = table.groupby("definition", sort=False)["metric"].unique()
-    method = " ".join(f"{listing(metrics)}: {text[:1].lower()}{text[1:]}" for text, metrics in definitions.items())
+    method = " ".join(f"{listing(metrics)}: {text}" for text, metrics in definitions.items())
     notes = ["These figures are of whole runs: filters, scoring options and reviews do not change them."]
     if without := [scope.study.label(run) for run in scope.runs if not run.headlines]:
         notes.append(f"No headline metric is known for {listing(dict.fromkeys(without))}.")

@@ -1,5 +1,6 @@
 """The fields of an Inspect log that are read. Decoding skips all others, of which the events are by far the largest."""
 
+import functools
 from typing import Any, TypeVar
 
 import msgspec
@@ -116,10 +117,15 @@ class Log(Struct):
     samples: list[Sample] | None = None
 
 
+@functools.cache
+def _decoder(shape: type) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape)
+
+
 def decoded(data: bytes | Raw, shape: type[Shape]) -> Shape:
     """Inspect writes a bare NaN for what is unscored. That is not JSON, and is read as null."""
     try:
-        return msgspec.json.decode(data, type=shape)
+        return _decoder(shape).decode(data)
     except msgspec.ValidationError:
         raise
     except (msgspec.DecodeError, UnicodeDecodeError):

@@ -1,5 +1,6 @@
 """An Inspect sample, cut down to what is shown: texts, pictures, steps and the scorers' values."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -25,8 +26,8 @@ class Response(Struct, gc=False):
     reply: str
     answer: str | None
     error: str | None
-    steps: list[Step]
-    pictures: list[str | None]
+    steps: Sequence[Step]
+    pictures: Sequence[str | None]
     values: dict[tuple[str, str], Any]  # by scorer and key, which is "" unless the scorer gives several values
     metadata: dict[str, Any]
     usage: Usage
@@ -35,14 +36,15 @@ class Response(Struct, gc=False):
 
 def response_of(sample: Sample, embedded: Embedded) -> Response:
     output = sample.output or _NO_OUTPUT
-    messages = _messages(sample.messages) or []
+    messages = (_messages(sample.messages) or []) if _is_eventful(sample) else []
     if isinstance(sample.input, str):
         question, asked = _resolved(sample, sample.input), None
     else:  # earlier turns are examples or instructions
         asked = next((each for each in reversed(sample.input) if each.role == "user"), None)
         question = _text(sample, asked) if asked else ""
     # A solver may be what adds the picture.
-    pictures = _pictures(sample, asked, embedded) or _pictures(sample, _first_prompt(messages), embedded)
+    pictures = asked and _pictures(sample, asked, embedded)
+    pictures = pictures or (messages and _pictures(sample, _first_prompt(messages), embedded))
     reply = _text(sample, output.choices[0].message) if output.choices else ""
     scores = sample.scores or ({"score": sample.score} if sample.score else {})
     values: dict[tuple[str, str], Any] = {}
@@ -60,13 +62,19 @@ def response_of(sample: Sample, embedded: Embedded) -> Response:
         reply=_resolved(sample, output.completion or reply),
         answer=text_of(answer) or None,
         error=(sample.error.message or "The sample failed.") if sample.error else output.error,
-        steps=_steps(sample, messages),
-        pictures=pictures,
+        steps=_steps(sample, messages) if messages else (),
+        pictures=pictures or (),
         values=values,
         metadata=sample.metadata if isinstance(sample.metadata, dict) else {},
         usage=output.usage or _NO_USAGE,
         seconds=sample.total_time,
     )
+
+
+def _is_eventful(sample: Sample) -> bool:
+    """Most samples are one question and one reply in plain text, whose messages add nothing."""
+    text = bytes(sample.messages)
+    return text.count(b'"assistant"') > 1 or b'"type"' in text or b'"function"' in text
 
 
 def _first_prompt(messages: list[Message]) -> Message | None:

@@ -1,5 +1,6 @@
 """The values of Inspect's scorers as scores, and the figures of a log's header."""
 
+import functools
 import math
 import re
 import statistics
@@ -103,12 +104,15 @@ def headlines_of(log: Log, items: Sequence[str], values: dict[str, Numbers]) -> 
 def _reduced(items: Sequence[str], scores: Numbers, reducer: str) -> Numbers | None:
     reduce = _REDUCERS.get(reducer)
     if match := re.fullmatch(r"(at_least|pass_at)_(\d+)", reducer):
-        k = int(match[2])
-
-        def reduce(own: list[float]) -> float:
-            right = sum(score >= 1 for score in own)
-            if match[1] == "at_least":
-                return float(right >= k)
-            return 1 - math.comb(len(own) - right, k) / math.comb(len(own), k) if len(own) >= k else math.nan
-
+        reduce = functools.partial(_at_least if match[1] == "at_least" else _pass_at, int(match[2]))
     return None if reduce is None else np.array([reduce(own) for own in by_group(items, scores).values()], dtype=float)
+
+
+def _at_least(k: int, scores: list[float]) -> float:
+    return float(sum(score >= 1 for score in scores) >= k)
+
+
+def _pass_at(k: int, scores: list[float]) -> float:
+    """The chance that k epochs drawn from these hold a right one (Chen et al. 2021)."""
+    wrong = sum(score < 1 for score in scores)
+    return 1 - math.comb(wrong, k) / math.comb(len(scores), k) if len(scores) >= k else math.nan

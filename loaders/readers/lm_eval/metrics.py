@@ -174,7 +174,7 @@ def _unite_partial(values: dict[str, list[Any]], scored: Scored) -> None:
     """Metrics that share out the items among them, as ChartQA's two splits do, are a facet."""
     has = {name: np.array([each is not None for each in values[name]]) for name in scored.scores}
     partial = [name for name in has if not has[name].all()]
-    if len(partial) < 2 or (sum(has[name].astype(int) for name in partial) != 1).any():
+    if len(partial) < 2 or (np.sum([has[name] for name in partial], axis=0) != 1).any():
         return
     words = [name.partition(",")[0].split("_") for name in partial]
     before, after = _shared_start(words), _shared_start([each[::-1] for each in words])
