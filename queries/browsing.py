@@ -12,6 +12,7 @@ from ..data.options import option
 from .counting import Unit, reply_lengths
 from .grouping import MISSING, Grouping
 from .lengths import BANDS, difficulty_bands, measured_runs
+from .outcomes import outcomes
 from .people import selected_people
 from .scope import Scope
 
@@ -65,7 +66,8 @@ def find_items(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
 
     People are no run in this count, unless they are all there is.
     """
-    return scope.study.memo.get(("items", scope.selection, wanted), lambda: _find(scope, wanted))
+    key = ("items", outcomes(scope.study, scope.selection).name, scope.selection, wanted)
+    return scope.study.memo.get(key, lambda: _find(scope, wanted))
 
 
 def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:

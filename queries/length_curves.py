@@ -35,17 +35,22 @@ def bin_method(options: CurveOptions) -> str:
 
 
 def length_curves(
-    lengths: Lengths, options: CurveOptions, rows: str | None = None, keys: Sequence[str] = (), **values: Any
+    lengths: Lengths, options: CurveOptions, counts: pd.DataFrame, rows: str, keys: Sequence[str] = (), **values: Any
 ) -> pd.DataFrame:
-    """The tallies of each run, further key and bin, with the bin's shortest, longest and median length."""
-    values |= lengths.values | {"binned": _bins(lengths.counts, options)}
-    rows, keys = f"(FROM {rows or lengths.rows} JOIN binned USING (run, length))", ("run", *keys, "bin")
-    query = f"""
-        SELECT {", ".join(keys)}, min(length) AS shortest, max(length) AS longest,
-               quantile_disc(length, 0.5) AS length
-        FROM {rows}
-        GROUP BY ALL"""
-    return tallies(lengths.scope, keys, rows, **values).merge(lengths.scope.sql(query, **values)).drop(columns="bin")
+    """The tallies of each run, further key and bin, with the bin's shortest, longest and median length.
+
+    `counts` says how often each length occurs in `rows` for each run and key, by rising length.
+    """
+    binned, cell = _bins(lengths.counts, options), ["run", *keys, "bin"]
+    cells = tallies(lengths.scope, cell, f"(FROM {rows} JOIN binned USING (run, length))", binned=binned, **values)
+    counts = counts.merge(binned)
+    spans = counts.groupby(cell)["length"].agg(shortest="min", longest="max").join(lower_medians(counts, cell))
+    return cells.merge(spans.reset_index()).drop(columns="bin")
+
+
+def lower_medians(counts: pd.DataFrame, keys: list[str]) -> pd.Series:
+    sizes = counts.groupby(keys)["n"]
+    return counts.loc[2 * sizes.cumsum() >= sizes.transform("sum")].groupby(keys)["length"].min()
 
 
 def _bins(counts: pd.DataFrame, options: CurveOptions) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from ..data.study import Study
 from ..data.wording import count, listing
 from .counting import UNIT_NAMES, Unit, has_unit, reply_lengths
 from .needs import Need
+from .outcomes import outcomes
 from .people import people_of, reference_for, selected_models
 from .scope import Scope
 
@@ -69,15 +70,21 @@ class Lengths:
         if self._asked and not self.scope.runs:
             raise EvalsightError(f"No selected run has a length in {self.name}. Choose another unit.")
         self._table = reply_lengths(scope.study, self.unit)
-        every = self.scope.sql(
-            f"""
+        query = f"""
             SELECT run, length, count(*) AS n, fsum(score) AS total, count_if(score >= 0.5)::BIGINT AS passed
             FROM picked LEFT JOIN {self._table.name} USING (response)
             WHERE score IS NOT NULL
             GROUP BY ALL
             ORDER BY ALL
             """
-        ).astype({"length": float})
+        key = (
+            "length counts",
+            outcomes(scope.study, scope.selection).name,
+            scope.selection,
+            tuple(run.run for run in self.scope.runs),
+            self.unit,
+        )
+        every = scope.study.memo.get(key, lambda: self.scope.sql(query).astype({"length": float}))
         cuts = pd.Series({run: _percentile(own) if options.trim else 2.0**62 for run, own in every.groupby("run")})
         cut = every["run"].map(cuts)
         # How often each length occurs in each run: run, length, n, total (of scores), passed.

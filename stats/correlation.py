@@ -34,7 +34,10 @@ def correlation(
     if picture is not None and (rater is not None or len(np.unique(np.asarray(picture))) < n):
         influence = a * b - r * (a * a + b * b) / 2
         spread, single = crossed(influence, picture, rater), float((influence**2).sum())
-        n = n / max(spread.variance / single, 1) * (Z / _t(spread.df)) ** 2 if spread.df and single else 0
+        if not (spread.df and spread.variance > 0):
+            return Estimate(r, why="too few independent items for an interval")
+        sandwich = 3 + (n * (1 - r * r)) ** 2 / spread.variance  # the n at which Fisher's z has the robust variance
+        n = min(n, n * single / spread.variance, sandwich) * (Z / _t(spread.df)) ** 2
     if n <= 3:
         return Estimate(r, why="too few independent items for an interval")
     half = Z * math.sqrt((1 + ranked * r * r / 2) / (n - 3))

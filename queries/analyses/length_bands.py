@@ -5,9 +5,10 @@ import pandas as pd
 from ...data.result import Column, Result
 from ...data.wording import count, listing, percent
 from ..analysis import analysis
-from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves
+from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves, lower_medians
 from ..lengths import BANDS, REPLIES, Lengths, difficulty_bands, measurable_models, peers_of
 from ..needs import Need
+from ..outcomes import outcomes
 from ..people import ungrouped
 from ..scope import Scope
 from ..sentences import first_setting
@@ -30,11 +31,13 @@ def length_bands(scope: Scope, options: CurveOptions) -> Result:
     scope, notes = ungrouped(scope)
     lengths = Lengths(scope, options)
     bands, values = difficulty_bands(scope.study, lengths.scope.runs)
-    # Several queries read the bands, so they are worked out once.
-    banded = lengths.scope.sql(f"FROM {bands}", **values)
-    cells = length_curves(
-        lengths, options, f"(FROM {lengths.rows} JOIN banded USING (run, item))", ["band"], banded=banded
-    )
+    runs = tuple(run.run for run in lengths.scope.runs)
+    scored = outcomes(scope.study, scope.selection).name
+    banded = scope.study.derive(("bands", scored, runs), f"WITH outcomes AS (FROM {scored}) FROM {bands}", **values)
+    rows = f"(FROM {lengths.rows} JOIN {banded.name} USING (run, item))"
+    query = f"SELECT run, band, length, count(*) AS n, fsum(score) AS total FROM {rows} GROUP BY ALL ORDER BY ALL"
+    counts = lengths.scope.sql(query, **lengths.values)
+    cells = length_curves(lengths, options, counts, rows, ["band"], **lengths.values)
     table = lengths.named(cells.assign(band=[BANDS[band] for band in cells["band"]]))
     peers = {peer.human for run in lengths.scope.runs for peer in peers_of(scope.study, run)}
     source = " or ".join(name for human, name in ((True, "people"), (False, "the other models")) if human in peers)
@@ -43,18 +46,16 @@ def length_bands(scope: Scope, options: CurveOptions) -> Result:
         notes += (f"Left out: {count(left, 'reply', 'replies')} to items of unknown difficulty.",)
     columns = (Column("band", "Difficulty"), *curve_columns(lengths))
     method = f"{_METHOD} {bin_method(options)} {interval_method(table)}"
-    return lengths.result(table, columns, _finding(lengths, _halves(lengths, banded)), method, notes)
+    return lengths.result(table, columns, _finding(lengths, _halves(lengths, counts)), method, notes)
 
 
-def _halves(lengths: Lengths, banded: pd.DataFrame) -> pd.DataFrame:
+def _halves(lengths: Lengths, counts: pd.DataFrame) -> pd.DataFrame:
     """Each run's accuracy in each band, up to its median length and above it."""
-    query = f"""
-        WITH kept AS (FROM {lengths.rows} JOIN banded USING (run, item))
-        SELECT run, band, avg(score) FILTER (length <= middle) AS shorter, avg(score) FILTER (length > middle) AS longer
-        FROM kept JOIN (SELECT run, median(length) AS middle FROM kept GROUP BY run) USING (run)
-        GROUP BY ALL
-        ORDER BY ALL"""
-    return lengths.named(lengths.scope.sql(query, banded=banded, **lengths.values))
+    longer = counts["length"] > counts["run"].map(lower_medians(lengths.counts, ["run"]))
+    sums = {"shorter": counts[~longer], "longer": counts[longer]}
+    sums = {half: rows.groupby(["run", "band"])[["total", "n"]].sum() for half, rows in sums.items()}
+    halves = pd.concat({half: rows["total"] / rows["n"] for half, rows in sums.items()}, axis=1)
+    return lengths.named(halves.sort_index().reset_index())
 
 
 def _finding(lengths: Lengths, halves: pd.DataFrame) -> str:

@@ -1,9 +1,11 @@
 """Accuracy against reply length."""
 
+import re
+
 import pandas as pd
 
 from ...data.result import Result
-from ...data.wording import percent
+from ...data.wording import count, percent
 from ..analysis import analysis
 from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves
 from ..lengths import NO_LENGTHS, REPLIES, Lengths
@@ -19,7 +21,7 @@ _FEWEST = 5  # replies in a bin that a finding may quote
 def length_bins(scope: Scope, options: CurveOptions) -> Result:
     scope, notes = ungrouped(scope)
     lengths = Lengths(scope, options)
-    table = lengths.named(length_curves(lengths, options))
+    table = lengths.named(length_curves(lengths, options, lengths.counts, lengths.rows, **lengths.values))
     method = f"{bin_method(options)} {interval_method(table)} The curves describe: hard items draw long replies."
     return lengths.result(table, curve_columns(lengths), _finding(lengths, table), method, notes)
 
@@ -33,11 +35,12 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
         return f"Replies are too few, or vary too little in {lengths.name}, to fill two bins."
     short, long = max(ends, key=lambda pair: abs(pair[0]["accuracy"] - pair[1]["accuracy"]))
     return (
-        f"{subject(lengths.scope, short)} is right on {percent(short['accuracy'])} of its replies of {_span(short)} "
-        f"{lengths.name} and on {percent(long['accuracy'])} of those of {_span(long)}"
+        f"{subject(lengths.scope, short)} is right on {percent(short['accuracy'])} of its replies of "
+        f"{_span(short, lengths.name)} and on {percent(long['accuracy'])} of those of {_span(long, lengths.name)}"
         f"{', the widest difference of any run' * (len(ends) > 1)}."
     )
 
 
-def _span(row: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(f"{row[key]:,}" for key in ("shortest", "longest")))
+def _span(row: pd.Series, unit: str) -> str:
+    most = count(row["longest"], re.sub(r"s\b", "", unit, count=1), unit)
+    return most if row["shortest"] == row["longest"] else f"{row['shortest']:,} to {most}"

@@ -37,7 +37,11 @@ _METHOD = (
 
 def _has_repeats(study: Study, run: Run) -> bool:
     query = "SELECT run FROM responses WHERE repeat IS NOT NULL GROUP BY run HAVING count(DISTINCT item) < count(*)"
-    return run.clustered and run.run in study.memo.get("repeated runs", lambda: set(study.sql(query)["run"]))
+    return (
+        run.clustered
+        and run.role != "probe"
+        and run.run in study.memo.get("repeated runs", lambda: set(study.sql(query)["run"]))
+    )
 
 
 REPEATS = Need(

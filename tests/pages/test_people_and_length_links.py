@@ -11,7 +11,7 @@ def test_a_surprising_cell_opens_its_items_with_peoples_answers(page, demo_addre
     cells = surprises(demo, **BASE).table
     visit(page, f"{demo_address}humans?ask=surprises")
     page.locator("g.mark-rect.role-mark").last.locator("path").nth(6).click()  # easy for people, all models wrong
-    size = cells.loc[6, "items"]
+    size = int(cells.loc[6, "items"])
     expect(page.locator(".es-card")).to_have_count(size)
     settle(page)
     page.locator(".es-card").first.click()
