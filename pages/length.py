@@ -50,7 +50,7 @@ def _controls(view: View, question: str) -> dict[str, Any]:
     if question in ("curve", "bands"):
         usual = 6 if question == "curve" else 3
         options["bins"] = whole_number("Bins", f"{question}-bins", 2, 50, usual, width=140)
-        options["width"] = whole_number("Or bins of width", "bin-width", 1, _LONGEST, placeholder="Any", width=170)
+        options["bin_width"] = whole_number("Or bins of width", "bin-width", 1, _LONGEST, placeholder="Any", width=170)
     why = "Leave out each run's replies above its 95th percentile, as the OccludeBench paper does."
     return options | {"trim": state.switch("Trim the longest 5%", "trim", help=why)}
 

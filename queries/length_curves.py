@@ -20,7 +20,7 @@ _MOST_BINS = 500
 @dataclass(frozen=True)
 class CurveOptions(LengthOptions):
     bins: int = option(6, "bins of about equal size in each run; ties can leave fewer", "N")
-    width: int | None = option(None, "bins of this width instead", "N")
+    bin_width: int | None = option(None, "bins of this width instead", "N")
 
 
 def curve_columns(lengths: Lengths) -> tuple[Column, ...]:
@@ -29,8 +29,8 @@ def curve_columns(lengths: Lengths) -> tuple[Column, ...]:
 
 
 def bin_method(options: CurveOptions) -> str:
-    if options.width:
-        return f"Replies are put in bins {options.width:,} wide."
+    if options.bin_width:
+        return f"Replies are put in bins {options.bin_width:,} wide."
     return "Each run's replies are cut into bins of about equal size; replies of the same length stay together."
 
 
@@ -56,12 +56,12 @@ def lower_medians(counts: pd.DataFrame, keys: list[str]) -> pd.Series:
 def _bins(counts: pd.DataFrame, options: CurveOptions) -> pd.DataFrame:
     if not 2 <= options.bins <= _MOST_BINS:
         raise EvalsightError(f"--bins must be from 2 to {_MOST_BINS}.")
-    if options.width is not None and options.width < 1:
-        raise EvalsightError("--width must be at least 1.")
-    if options.width:
-        bins = counts["length"] // options.width
+    if options.bin_width is not None and options.bin_width < 1:
+        raise EvalsightError("--bin-width must be at least 1.")
+    if options.bin_width:
+        bins = counts["length"] // options.bin_width
         if (most := bins.groupby(counts["run"]).nunique().max()) > _MOST_BINS:
-            raise EvalsightError(f"--width {options.width} makes {most:,} bins, and the limit is {_MOST_BINS}.")
+            raise EvalsightError(f"--bin-width {options.bin_width} makes {most:,} bins, and the limit is {_MOST_BINS}.")
     else:
         bins = counts.groupby("run")["n"].transform(lambda sizes: tied_bins(sizes, options.bins))
     return counts.loc[:, ["run", "length"]].assign(bin=np.asarray(bins, np.int64))

@@ -8,13 +8,18 @@ from ..forms import Chart
 from ..look import Look
 from ..run_rows import run_rows, unit_of
 
+_MOST_SHARING = 8  # panels over one axis: with more, it is too far from the first row
+
 
 def length_lines(result: Result, look: Look, rows: pd.DataFrame) -> Chart:
     """A point stands at its bin's median length, and its size is the number of replies."""
     rows = rows.assign(x=rows["length"], value=rows["accuracy"])
-    log = not getattr(result.origin.options, "width", None) and rows["x"].max() >= 10 * rows["x"].min()
-    across = f"Length ({unit_of(result)})"
-    return lines(rows, look, "Accuracy", across, log=log, spread="whiskers")
+    wide = rows["x"].max() >= 10 * rows["x"].min()
+    own_x = wide and rows["panel"].nunique() > _MOST_SHARING
+    log = wide and not own_x and not getattr(result.origin.options, "bin_width", None)
+    if rows["x"].nunique() == 1:
+        rows = rows.assign(x=rows["x"].map("{:,}".format))
+    return lines(rows, look, "Accuracy", f"Length ({unit_of(result)})", log=log, spread="whiskers", own_x=own_x)
 
 
 def apart(result: Result, look: Look) -> Chart:

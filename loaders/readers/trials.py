@@ -25,7 +25,7 @@ _MISSED = "na"
 def claim(files: Sequence[Path]) -> Iterable[Source]:
     for path in files:
         start = head(path, 1 << 11).replace(b"\0", b"").lower() if path.suffix.lower() in (".csv", ".tsv") else b""
-        if b"subj" in start and b"imagename" in start and re.search(rb"object.response", start):
+        if re.search(rb"object.response", start) and re.search(rb"\bsubj\b|imagename", start):
             yield Source((path,))
 
 
@@ -44,6 +44,12 @@ def read(source: Source) -> Parsed:
     problems = list(frame.problems)
     if lost := frame.size - len(trials):
         problems.append(f"{count(lost, 'row')} with no observer, category or image name left out")
+    if blank := sum(not (trial["object_response"] or trial.get(_SUMMED)) for trial in trials):
+        problems.append(f"{count(blank, 'trial')} with a blank object_response, counted as empty replies")
+    if untimed := sum(
+        _is_person(each) and each["rt"] is None and each["object_response"] != _MISSED for each in trials
+    ):
+        problems += [f"{count(untimed, 'trial')} with no number in rt"] * ("rt" in cells)
 
     experiment = _experiment(source.path, trials[0]["subj"])
     levels, folders = {_level(trial) for trial in trials}, _picture_folders(experiment)
@@ -99,7 +105,8 @@ def _row(trial: dict[str, Any], run: RunInfo, folders: Sequence[str]) -> Row:
     plain = trial["object_response"] or _MISSED
     summed = None if person else trial.get(_SUMMED)
     answer = summed or plain
-    scores = {("correct", ""): float(answer.lower() == category.lower())}
+    given = summed or trial["object_response"]
+    scores = {("correct", ""): float(answer.lower() == category.lower()) if given else None}
     if summed:
         scores["object_response", ""] = float(plain.lower() == category.lower())
     if run.condition == BASE:

@@ -44,7 +44,7 @@ def filter_controls(view: View, wanted: ItemFilter) -> None:
         state.choose("Show", "only", only, resets=_PLACE, width=170)
         with st.popover("More", icon=":material/tune:"):
             state.choose("Order", "sort", _SORT, resets=_PLACE)
-            _share_slider("Difficulty: share of runs that are right", "solved", wanted.solved)
+            _share_slider("Difficulty: share of models that are right", "solved", wanted.solved)
             if any(run.human for run in view.all_runs):
                 _share_slider("Share of people who are right", "people", wanted.people)
             state.choose_many(
@@ -76,7 +76,7 @@ def filter_chips(view: View, wanted: ItemFilter) -> None:
         "panel": f"{view.selection.within}: {listing(map(name, wanted.panel))}",
         "group": f"{view.selection.by}: {listing(map(name, wanted.group))}",
         "run": f"answered by {listing(runs[key] for key in wanted.run)}",
-        "solved": _range(f"{end}%" for end in wanted.solved) + " of runs right",
+        "solved": _range(f"{end}%" for end in wanted.solved) + " of models right",
         "people": _range(f"{end:.0f}%" for end in wanted.people) + " of people right",
         "length": f"{reply} of {_range(f'{end:,}' for end in wanted.length)} {UNIT_NAMES[wanted.length_unit]}",
         "band": f"{wanted.band} items",

@@ -106,3 +106,9 @@ def test_summed_responses_are_the_default(tmp_path):
     )
     assert tally(tmp_path) == {"net": (1, 1, 0)}
     assert tally(tmp_path, metric="object_response") == {"net": (0, 1, 0)}
+
+
+def test_a_blank_response_column_is_not_scored_as_all_wrong(tmp_path):
+    write(tmp_path / "edge_net.csv", trials("net", ("", "cat", 0, "cat1")))
+    assert tally(tmp_path) == {"net": (0, 0, 1)}
+    assert "blank object_response" in reports(tmp_path)["edge_net.csv"].message

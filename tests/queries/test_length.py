@@ -75,7 +75,7 @@ def test_trim_keeps_up_to_the_95th_percentile(study):
     assert length(study, trim=True).table.loc[0, ["n", "trimmed"]].tolist() == [kept.sum(), 198 - kept.sum()]
 
 
-@pytest.mark.parametrize("options", [{}, {"width": 10}])
+@pytest.mark.parametrize("options", [{}, {"bin_width": 10}])
 def test_bins_lead_to_their_items(study, options):
     table = length_bins(study, model="b", **options).table
     assert table["n"].sum() == 198
