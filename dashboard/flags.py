@@ -2,13 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import TypeVar
 
 from ..data.analyses import ANALYSES, module_of
-from ..data.options import options_of
+from ..data.options import options_of, updated
 from ..data.result import Result
 from ..data.selection import Selection
 from ..data.study import Study
+from ..data.styling import Naming
+from ..figures.naming import with_naming
 from ..queries import analysis_named
+from .terminal import load
+
+T = TypeVar("T")
 
 
 def add_paths(parser: ArgumentParser, required: bool = True) -> None:
@@ -28,15 +34,35 @@ def add_options(parser: ArgumentParser, kind: type, title: str) -> None:
         group.add_argument(option.flag, action="append" if option.many else "store", metavar=metavar, help=about)
 
 
+def add_study(parser: ArgumentParser, style: type) -> None:
+    """PATH..., the selection, the names and a style, for a command that is not about one analysis."""
+    add_paths(parser)
+    for kind, title in ((Selection, "selection"), (Naming, "names, order and colours"), (style, "style")):
+        add_options(parser, kind, title)
+
+
 def add_analysis(parser: ArgumentParser, words: Sequence[str]) -> None:
     """NAME PATH..., the selection, and the options of the analysis that `words` name."""
     parser.add_argument("name", metavar="NAME", help=", ".join(ANALYSES))
     add_paths(parser)
     add_options(parser, Selection, "selection")
+    add_options(parser, Naming, "names, order and colours")
     if words and not words[0].startswith("-"):
         module_of(words[0])
     if name := next((word for word in words if word in ANALYSES), None):
         add_options(parser, analysis_named(name).options, f"options of {name}")
+
+
+def given(kind: type[T], arguments: Namespace) -> T:
+    return updated(kind(), vars(arguments))
+
+
+def named_study(arguments: Namespace) -> Study:
+    """The study at the PATHs, with the names, order and colours of the flags."""
+    study = load(arguments.paths)
+    if (naming := given(Naming, arguments)) != Naming():
+        study.restyle(with_naming(study, naming))
+    return study
 
 
 def run_analysis(study: Study, arguments: Namespace) -> Result:

@@ -1,9 +1,10 @@
 """What the commands show in a terminal. Only the answer goes to standard output."""
 
+import contextlib
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..data.display import Display
 from ..data.result import Table
@@ -17,28 +18,38 @@ _PATIENCE = 0.5  # seconds before a progress bar appears
 _BAR = 30
 
 
-def load(paths: Sequence[str], warn: bool = True) -> Study:
-    """With a progress bar if it takes a while, and a word on the files that did not load cleanly."""
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None] | None]:
+    """It appears if the work takes a while. None where no one is watching."""
     due = time.monotonic() + _PATIENCE
 
     def show(share: float, name: str) -> None:
         if time.monotonic() > due:
-            print(
-                f"\r\033[K{'█' * round(share * _BAR):░<{_BAR}} {share:4.0%} {printable(name)[-40:]}",
-                end="",
-                file=sys.stderr,
-            )
+            bar = f"{'█' * round(share * _BAR):░<{_BAR}} {share:4.0%} {printable(name)[-40:]}"
+            print(f"\r\033[K{bar}", end="", file=sys.stderr)
 
     interactive = sys.stderr.isatty()
-    study = open_study(*paths, progress=show if interactive else None)
+    yield show if interactive else None
     if interactive:
         print("\r\033[K", end="", file=sys.stderr)
+
+
+def load(paths: Sequence[str], warn: bool = True) -> Study:
+    """With a progress bar, and a word on the files that did not load cleanly."""
+    with progress_bar() as progress:
+        study = open_study(*paths, progress=progress)
     for status, verdict in (("failed", "could not be read"), ("warning", "loaded with a warning")):
         if warn and (names := [printable(file.file) for file in study.catalog.files if file.status == status]):
             print(
                 f"{count(len(names), 'file')} {verdict}: {listing(names, 3)}. See `evalsight check`.", file=sys.stderr
             )
     return study
+
+
+def tell(*lines: str) -> None:
+    """Beside the answer, not in it."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -60,6 +61,14 @@ class Counts:
         return f"{scored}; {self.unscored:,} unscored." if self.unscored else f"{scored}; none unscored."
 
 
+def _as_typed(path: str) -> str:
+    """From the working folder, if it lies in that: a command goes into papers, and a home folder names its author."""
+    if not Path(path).is_relative_to(here := Path.cwd()) or here == here.parent:
+        return path
+    relative = Path(path).relative_to(here).as_posix()
+    return f"./{relative}" if relative.startswith("-") else relative
+
+
 @dataclass(frozen=True)
 class Origin:
     """How a Result was asked for."""
@@ -74,7 +83,15 @@ class Origin:
     def command(self, verb: str, *more: str) -> str:
         """The command that rebuilds it."""
         return shlex.join(
-            ["evalsight", verb, self.name, *self.paths, *flags(self.selection), *flags(self.options), *more]
+            [
+                "evalsight",
+                verb,
+                *filter(None, [self.name]),
+                *map(_as_typed, self.paths),
+                *flags(self.selection),
+                *flags(self.options),
+                *more,
+            ]
         )
 
 

@@ -4,7 +4,6 @@ Both read `tip` and `row` as all forms do, `series` and `colour` where there are
 makes small multiples.
 """
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -12,9 +11,9 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
-from .forms import Chart, Unit, clickable, quantity, reference_lines, series_colour
+from .forms import Chart, Unit, clickable, number, outline, plot_height, quantity, reference_lines, series_colour
 from .look import ACCENT, Look
-from .slots import CHARACTER, slots, values, wrapped
+from .slots import CHARACTER, quoted, slots, values, wrapped
 
 _NARROWEST = 13  # ems: the least width of a panel
 _DASHES = ([1, 0], [4, 2], [1, 1.5], [6, 2, 1, 2])
@@ -55,7 +54,7 @@ def lines(
     y = alt.Y("value:Q", axis=quantity(title, unit, look), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)
-    layers = reference_lines(references or {}, look, "y")
+    layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
     if "low" in rows and spread == "band" and joined:
         layers.append(base.mark_area(opacity=0.14, tooltip=None).encode(y="low:Q", y2="high:Q", color=colour))
     elif "low" in rows:
@@ -67,6 +66,10 @@ def lines(
     size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.value(look.em(0.6) ** 2)
     dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer")
     layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes)))
+    if look.values == "show":
+        rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
+        label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
+        layers.append(label.encode(y=y, text="text:N"))
     return _in_panels(layers, rows, look, across, width, "x" if own_x else None)
 
 
@@ -95,9 +98,11 @@ def histogram(
     rows = rows.assign(base=top - rows["value"], value=top)
     x = _number_across("start", pd.concat([rows["start"], rows["end"]]), look, x_title, x_unit, log, width)
     overlaid = not stacked and rows["series"].nunique() > 1
-    bins = alt.Chart().mark_rect(opacity=0.6 if overlaid else 1, cursor="pointer", x2Offset=-look.em(0.05))
+    bins = alt.Chart().mark_rect(
+        opacity=0.6 if overlaid else 1, cursor="pointer", x2Offset=-look.em(0.05), **outline(look)
+    )
     y = alt.Y("value:Q", axis=quantity(title, unit, look))
-    bins = bins.encode(x=x, x2="end:Q", y=y, y2="base:Q", color=_series_channels(rows, look)[0])
+    bins = bins.encode(x=x, x2="end:Q", y=y, y2="base:Q", color=_colour(rows, look, "bar" if stacked else "area"))
     layers = [clickable(bins), *reference_lines(references or {}, look, "x")]
     return _in_panels(layers, rows, look, across, width, "y" if own_y else None)
 
@@ -107,14 +112,15 @@ def _with_defaults(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
 
 
+def _colour(rows: pd.DataFrame, look: Look, kind: Literal["area", "bar", "line"]) -> alt.Color:
+    return series_colour(rows, look, kind) if rows["series"].any() else alt.Color("colour:N", scale=None)
+
+
 def _series_channels(rows: pd.DataFrame, look: Look) -> tuple[alt.Color, dict[str, Any], dict[str, Any]]:
     """Colour; and dashes and shapes too, where colour cannot tell the series apart."""
     series = rows.drop_duplicates("series")
-    names = series["series"].tolist()
-    if names == [""]:
-        return alt.Color("colour:N", scale=None), {}, {}
-    colour = series_colour(rows, look)
-    if not look.greyscale and series["colour"].is_unique:
+    names, colour = series["series"].tolist(), _colour(rows, look, "line")
+    if len(names) < 2 or (not look.greyscale and series["colour"].is_unique):
         return colour, {}, {}
     legend = colour.to_dict()["legend"]
     dashes = [[look.em(0.12 * each) for each in _DASHES[index % len(_DASHES)]] for index in range(len(names))]
@@ -155,9 +161,9 @@ def _in_panels(
 ) -> Chart:
     names = list(dict.fromkeys(rows["panel"]))
     if len(names) < 2:
-        return alt.LayerChart(layer=list(layers), data=values(rows), height=min(look.em(22), 0.58 * look.width))
+        return alt.LayerChart(layer=list(layers), data=values(rows), height=plot_height(look))
     rows = rows.assign(pane=[names.index(name) for name in rows["panel"]])
-    headings = json.dumps(wrapped(names, int(width / look.em(CHARACTER * 1.1))))
+    headings = quoted(wrapped(names, int(width / look.em(CHARACTER * 1.1))))
     header = alt.Header(title=None, labelExpr=f"{headings}[datum.value]", labelFontWeight="bold")
     return alt.FacetChart(
         data=values(rows),

@@ -1,22 +1,117 @@
-"""Figures as files. No browser and no network are involved."""
+"""Figures for a paper. No browser and no network are involved."""
 
-from typing import Any
+import dataclasses
+import json
+import math
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
 
-import vl_convert
-
+from ..data.errors import EvalsightError, unknown
 from ..data.result import Result
+from ..data.study import Study
+from ..data.styling import FigureStyle, Paper, length
+from ..queries.levels import LEVELS
+from ..queries.standings import with_standings
+from . import fonts
+from .captions import caption, command
 from .drawing import specification
-from .look import Look
+from .finishing import Spec, add_lines, measures, set_range
+from .look import Look, look_of
+from .sheet import Sheet, fitted, heading, sheet_of
 
 MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
-_PNG_DPI = 300
+_PAGE_HEIGHT = 620  # points: what the venues' pages leave above a caption
+
+
+@dataclass(frozen=True)
+class Figure:
+    sheet: Sheet
+    caption: str
+    command: str  # rebuilds it, once `-o FILE` is added
+
+
+def paper_look(study: Study, paper: Paper) -> Look:
+    family = fonts.FAMILIES[paper.font]
+    return look_of(study, width=paper.points, font_size=paper.font_size, font=family, greyscale=paper.greyscale)
+
+
+def figure_of(study: Study, result: Result, style: FigureStyle) -> Figure:
+    look = _chart_look(study, style)
+    said: list[str] = []
+    if style.significance == "show":
+        result, tests = with_standings(study, result)
+        said += [f"† marks the best model, and those not significantly worse. {tests}"] if tests else []
+    spec = specification(result, look, style.view)
+    said += _finish(spec, study, result, style, look)
+    height = length(style.figure_height, "--figure-height", 50, 3000) if style.figure_height else None
+    sheet = _sheet(spec, look, style.title, result.origin.simulated, height)
+    return Figure(sheet, caption(study, result, result.main, said), command(study, result.origin, "figure", style))
+
+
+def has_axis(study: Study, result: Result, style: FigureStyle) -> bool:
+    """Whether the chart can take an axis range and reference lines. The form that it takes depends on the style."""
+    return bool(measures(specification(result, _chart_look(study, style), style.view)))
+
+
+def _chart_look(study: Study, style: FigureStyle) -> Look:
+    return dataclasses.replace(paper_look(study, style), values=style.value_labels, marks=style.significance)
 
 
 def figure_bytes(result: Result, look: Look, suffix: str, view: str | None = None) -> bytes:
-    spec: dict[str, Any] = specification(result, look, view)
-    if result.origin.simulated:
-        spec["title"] = {"text": "Simulated data", "fontWeight": "normal", "fontStyle": "italic"}
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    if suffix == "pdf":
-        return vl_convert.svg_to_pdf(svg)
-    return vl_convert.svg_to_png(svg, ppi=_PNG_DPI) if suffix == "png" else svg.encode()
+    """A chart as it is, at the width of `look`."""
+    return _sheet(specification(result, look, view), look, None, result.origin.simulated, None).file(suffix)
+
+
+def _sheet(spec: Spec, look: Look, title: str | None, simulated: bool, height: float | None) -> Sheet:
+    def parts(spec: Spec, title: str | None) -> list[tuple[Element, float]]:
+        top = heading(look, title, simulated)
+        return [top, fitted(spec, look, height and height - top[1])]
+
+    drawn = parts(spec, title)
+    if lacking := fonts.lacking(text for part, _ in drawn for text in part.itertext()):
+        spelled = json.loads(fonts.spelled(json.dumps(spec, ensure_ascii=False), lacking))
+        drawn = parts(spelled, title and fonts.spelled(title, lacking))
+    return sheet_of(drawn, look, fonts.lacking_note(lacking) + height_note(sum(size for _, size in drawn)))
+
+
+def height_note(height: float) -> list[str]:
+    remedy = "Select fewer runs or groups, or another view."
+    return [f"At {height:.0f} pt, this figure is taller than a page. {remedy}"] if height > _PAGE_HEIGHT else []
+
+
+def _finish(spec: Spec, study: Study, result: Result, style: FigureStyle, look: Look) -> list[str]:
+    """Apply the axis range and the lines. Returns what the caption must say of them."""
+    ranged = style.axis_min is not None or style.axis_max is not None
+    if not ranged and not style.line:
+        return []
+    if not (axes := measures(spec)):
+        raise EvalsightError("This view has no axis of values, so it takes no axis range and no reference line.")
+    lines: dict[str, float] = {}
+    said: list[str] = []
+    for given in style.line:
+        name, equals, number = given.rpartition("=")
+        if equals:
+            lines[name] = _number(number, given)
+            continue
+        if given not in LEVELS:
+            raise unknown("line", given, [*LEVELS, "LABEL=NUMBER"])
+        if not all(axis.is_rate for axis in axes):
+            raise EvalsightError(f"The line '{given}' is an accuracy, and this chart's axis is not.")
+        rate, meaning = LEVELS[given](study, result.origin.selection)
+        lines[given] = 100 * rate
+        said.append(meaning)
+    for axis in axes:
+        if ranged:
+            set_range(axis, style.axis_min, style.axis_max)
+        if lines:
+            add_lines(axis, lines, look, outside="facet" not in spec)
+    return said
+
+
+def _number(text: str, given: str) -> float:
+    try:
+        if math.isfinite(number := float(text.removesuffix("%"))):
+            return number
+    except ValueError:
+        pass
+    raise EvalsightError(f"The line '{given}' needs a number after its equals sign, as in chance=25.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from PIL import ImageColor
 
+from ..data.catalog import BASE
 from ..data.result import Result, Table
 from .look import Look
 from .tables import cells, heading, shown_columns
@@ -22,7 +23,7 @@ def plotted(result: Result, look: Look, table: Table | None = None) -> pd.DataFr
     runs = list(zip(rows["model"], rows["condition"], strict=True))
     conditions = list(dict.fromkeys(rows["condition"]))
     return rows.assign(
-        run=[look.display.run(*run) if several else look.display.name(run[0]) for run in runs],
+        run=[look.display.run(model, each if several else BASE) for model, each in runs],
         colour=[
             tint(look.colour(model), 0.6 * conditions.index(each) / max(len(conditions) - 1, 1)) for model, each in runs
         ],

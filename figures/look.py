@@ -1,13 +1,16 @@
 """How charts look: one definition serves the screen and the page."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..data.catalog import HUMANS
 from ..data.display import Display
 from ..data.study import Study
+from ..data.styling import Shown
+from .fonts import FAMILIES, text_width
+from .naming import distinct_display
 
 # Okabe and Ito's colours, then some of Paul Tol's. Past these they repeat, and charts label runs directly.
 PALETTE = (
@@ -16,6 +19,16 @@ PALETTE = (
 )
 GREY = "#8A8F98"
 ACCENT = PALETTE[0]
+# Fills that survive a photocopier: the ground, the ink and the strokes of a tile of 3 points.
+_RISING, _FALLING = "M-1,1L1,-1M0,3L3,0M2,4L4,2", "M-1,2L1,4M0,0L3,3M2,-1L4,1"
+HATCHES = {
+    f"hatch-{index}": hatch
+    for index, hatch in enumerate(
+        (ground, ink, path)
+        for ground, ink in (("#FFFFFF", "#222222"), ("#555555", "#FFFFFF"))
+        for path in (_RISING, "M0,1.5H3", _RISING + _FALLING, _FALLING, "M1.1,1.5H1.9")
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -24,10 +37,30 @@ class Look:
     colours: Mapping[str, str]  # by model, as named in the files
     width: float = 500  # of the whole figure, in pixels on screen and points on paper
     font_size: float = 9
-    font: str = "Liberation Sans"  # built into the exporter; with a font that is missing, all text vanishes
+    font: str = FAMILIES["sans"]  # with a font that is missing, all text vanishes
     ink: str = "#1A1A1A"
     background: str = "white"
     greyscale: bool = False  # nothing may be told by hue alone
+    values: Shown = "auto"  # numbers beside the marks
+    marks: Shown = "auto"  # of significance
+
+    @property
+    def serif(self) -> bool:
+        return self.font == FAMILIES["serif"]
+
+    @property
+    def leading(self) -> float:
+        """The space between rows, in ems. Paper is dearer than screen."""
+        return 0.5 if self.font in FAMILIES.values() else 0.9
+
+    @property
+    def ems(self) -> float:
+        """The width, in sizes of the text."""
+        return self.width / self.font_size
+
+    def span(self, texts: Iterable[str], bold: bool = False) -> float:
+        """The width of the widest."""
+        return self.font_size * max((text_width(text, self.serif, bold) for text in set(texts)), default=0)
 
     def colour(self, model: str) -> str:
         return self.colours.get(model, GREY)
@@ -40,10 +73,11 @@ class Look:
         text = {"labelColor": self.ink, "titleColor": self.ink, "titleFontWeight": "normal", "labelLimit": 0}
         text |= {"labelFontSize": self.font_size, "titleFontSize": self.font_size}
         lines = {"gridColor": GREY, "gridOpacity": 0.22, "domainColor": GREY, "tickColor": GREY}
+        lines |= dict.fromkeys(("gridWidth", "domainWidth", "tickWidth"), min(self.em(0.08), 1))
         return {
             "font": self.font,
             "background": self.background,
-            "padding": 3,
+            "padding": 2,
             "view": {"stroke": None},
             "axis": text | lines | {"titlePadding": self.em(0.6)},
             "legend": text
@@ -61,7 +95,7 @@ class Look:
 
 
 def look_of(study: Study, **settings: Any) -> Look:
-    """A model's colour depends on the study, never on the selection."""
-    models = [model for model in study.display.ordered(run.model for run in study.runs) if model != HUMANS]
+    """A model's colour depends on the study, never on the selection or the order."""
+    models = dict.fromkeys(run.model for run in study.runs if run.model != HUMANS)
     colours = dict(zip(models, itertools.cycle(PALETTE))) | study.display.colours
-    return Look(study.display, colours, **settings)
+    return Look(distinct_display(study), colours, **settings)

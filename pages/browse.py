@@ -9,6 +9,7 @@ from ..data.wording import count
 from ..queries.browsing import find_items
 from ..queries.item_details import describe_items, item_number
 from .widgets import state
+from .widgets.chosen import add_button, figure_buttons
 from .widgets.item_filters import current_filter, filter_chips, filter_controls
 from .widgets.item_grid import item_grid, page_of
 from .widgets.item_view import item_view
@@ -29,10 +30,13 @@ def show(view: View) -> None:
         with st.container(width="content"):
             say(_finding(found), "es-finding")
         filter_chips(view, wanted)
+        st.space("stretch")
+        choosing = state.switch("Choose for a figure", "choosing")
+        figure_buttons(view)
     if found.empty:
         notice("Nothing to show", "Remove a filter above, or one in the sidebar.")
     else:
-        item_grid(view, found, pinned)
+        item_grid(view, found, pinned, choosing)
 
 
 def _finding(found: pd.DataFrame) -> str:
@@ -58,6 +62,9 @@ def _one_item(view: View, found: pd.DataFrame, name: str, pinned: list[Run]) -> 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("All items", icon=":material/grid_view:", shortcut="Esc", on_click=state.put, kwargs={"item": None})
         say(f"Item {name}" + ("" if place is None else f"  ·  {place + 1:,} of {len(found):,}"), "es-title")
+        if number is not None:
+            add_button(view, name)
+            figure_buttons(view)
         step("Previous", ":material/chevron_left:", "Left", None if place is None else place - 1)
         step("Next", ":material/chevron_right:", "Right", 0 if place is None else place + 1)
     if number is None:

@@ -1,6 +1,9 @@
-"""Draw an analysis as PDF, SVG or PNG.
+"""Draw an analysis as PDF, SVG or PNG, at the width of a venue's page, and print its caption.
 
-Example: evalsight figure accuracy results/ --by category --view heatmap -o categories.pdf
+Example: evalsight figure accuracy results/ --by category --venue cvpr --span column -o categories.pdf
+
+The NAME `qualitative` draws chosen items with their replies:
+         evalsight figure qualitative results/ --item 17 --item 204 -o examples.pdf
 """
 
 from argparse import ArgumentParser, Namespace
@@ -8,22 +11,37 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...data.errors import unknown
-from ...figures.export import MEDIA_TYPES, figure_bytes
-from ...figures.look import look_of
-from ..flags import add_analysis, run_analysis
-from ..terminal import load
+from ...data.selection import Selection
+from ...data.styling import FigureStyle, ItemsStyle
+from ...figures import qualitative
+from ...figures.export import MEDIA_TYPES, figure_of
+from ..flags import add_analysis, add_options, add_study, given, named_study, run_analysis
+from ..terminal import printable, tell
 
 
 def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
-    add_analysis(parser, words)
+    if qualitative.NAME in words[:1]:
+        parser.add_argument("name", metavar=qualitative.NAME)
+        add_study(parser, ItemsStyle)
+    else:
+        add_analysis(parser, words)
+        add_options(parser, FigureStyle, "figure")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="its suffix sets the format")
-    parser.add_argument("--view", metavar="NAME", help="another way to draw it, such as bars or heatmap")
 
 
 def run(arguments: Namespace) -> int:
     suffix = arguments.output.suffix.lower().removeprefix(".")
     if suffix not in MEDIA_TYPES:
         raise unknown("format", suffix, MEDIA_TYPES)
-    study = load(arguments.paths)
-    arguments.output.write_bytes(figure_bytes(run_analysis(study, arguments), look_of(study), suffix, arguments.view))
+    style = given(ItemsStyle if arguments.name == qualitative.NAME else FigureStyle, arguments)
+    study = named_study(arguments)
+    if isinstance(style, ItemsStyle):
+        figure = qualitative.qualitative_figure(study, given(Selection, arguments), style)
+    else:
+        figure = figure_of(study, run_analysis(study, arguments), style)
+    content = figure.sheet.file(suffix, style.dpi)
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    arguments.output.write_bytes(content)
+    print(printable(figure.caption))
+    tell(*figure.sheet.notes)
     return 0

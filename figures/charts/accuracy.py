@@ -23,15 +23,20 @@ def automatic(result: Result, look: Look) -> Chart:
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
     rows = plotted(result, look).rename(columns={"accuracy": "value"})
+    leading = rows["best"] | rows["tied"] if "best" in rows else [False] * len(rows)
+    rows = rows.assign(mark=["†" * each for each in leading])
     return rows.assign(label=names(rows["group"], look) if "group" in rows else "all items")
 
 
 def dots(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
-    headings = panels(rows, look, ("benchmark", "condition", "within", "group"))
-    texts = [hundredths(each) if each == each else "unscored" for each in rows["value"]]
+    rows = rows.assign(section=panels(rows, look, ("benchmark", "condition", "within", "group")))
+    rows = pd.concat(in_display_order(members, look) for _, members in rows.groupby("section", sort=False))
+    texts = [
+        (hundredths(each) if each == each else "unscored") + mark for each, mark in rows[["value", "mark"]].to_numpy()
+    ]
     colours = [look.colour(model) for model in rows["model"]]
-    rows = rows.assign(label=names(rows["model"], look), panel=headings, text=texts, colour=colours)
+    rows = rows.assign(label=names(rows["model"], look), panel=rows["section"], text=texts, colour=colours)
     return dot_intervals(rows, look, "Accuracy")
 
 
@@ -48,10 +53,13 @@ def heat(result: Result, look: Look) -> Chart:
         more = plotted(result, look, means).rename(columns={"accuracy": "value"})
         several = rows["condition"].nunique() > 1
         label = [look.display.run(_MEAN, each) if several else _MEAN for each in more["condition"]]
-        rows = pd.concat([rows, more.assign(run=label, label=names(more["group"], look), row=-1)], ignore_index=True)
+        rows = pd.concat(
+            [rows, more.assign(run=label, label=names(more["group"], look), row=-1, mark="")], ignore_index=True
+        )
+    rows = rows.assign(text=rows["value"].map(hundredths) + rows["mark"])
     runs, groups, headings = rows["run"], rows["label"], panels(rows, look, ("benchmark", "within"))
-    # Runs are rows, as papers print them, unless the groups are too many to stand side by side.
-    if groups.nunique() > max(20, runs.nunique()):
+    # Runs are rows, as papers print them, unless the groups are too many for their numbers to fit.
+    if groups.nunique() > max(20, runs.nunique()) or runs.nunique() <= 0.7 * look.ems / 2.3 < groups.nunique():
         return heat_map(rows.assign(label=groups, panel=headings, column=runs), look, "Accuracy")
     return heat_map(rows.assign(label=runs, column=groups, column_panel=headings), look, "Accuracy")
 

@@ -14,6 +14,7 @@ from ...data.errors import EvalsightError
 from ...figures.pictures import thumbnail
 from ...queries.item_details import Item, describe_items, item_scores
 from . import state
+from .chosen import chosen_ids, toggle
 from .marks import mark, run_name
 from .text import tag
 from .view import View
@@ -29,7 +30,8 @@ def _component() -> Any:
     return component("item_grid", html='<div class="es-grid"></div>', js=script, isolate_styles=False)
 
 
-def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run]) -> None:
+def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run], choosing: bool = False) -> None:
+    """While `choosing`, a click puts an item in the qualitative figure, or takes it out."""
     runs = view.scope.runs
     many = len(runs) > _MOST_MARKS
     marked = list(pinned[:_MOST_MARKS]) if many else list(dict.fromkeys([*runs, *pinned]))
@@ -42,7 +44,7 @@ def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run]) -> None:
         legend = "".join(run_name(view.study.label(run), view.look.colour(run.model)) for run in marked)
         st.html(tag("div", "es-legend", inner=tag("span", "es-note", "Marks, in order:") + legend))
 
-    cards = []
+    cards, chosen = [], chosen_ids(view)
     for item, passed, scored in zip(items, rows["passed"], rows["scored"], strict=True):
         marks = [
             mark(scores[item.item, run.run], view.study.label(run), view.look.colour(run.model))
@@ -51,8 +53,10 @@ def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run]) -> None:
             for run in marked
         ]
         tally = tag("span", "es-note", f"{passed} of {scored} right" if scored else "unscored") if many else ""
-        cards.append(_card(view, item, "".join(marks) + tally))
-    _component()(key=_KEY, data={"cards": "".join(cards)}, on_opened_change=_open)
+        cards.append(
+            _card(view, item, "".join(marks) + tally, chosen.index(item.id) + 1 if item.id in chosen else None)
+        )
+    _component()(key=_KEY, data={"cards": "".join(cards)}, on_opened_change=lambda: _clicked(view, choosing))
     if pages > 1:
         with st.container(horizontal_alignment="center"):
             state.bound(lambda _, **more: st.pagination(pages, **more), "", "page", page, lambda to: state.put(page=to))
@@ -62,12 +66,16 @@ def page_of(position: int) -> int:
     return position // _PAGE_SIZE + 1
 
 
-def _open() -> None:
-    if (name := st.session_state[_KEY]["opened"]) is not None:
+def _clicked(view: View, choosing: bool) -> None:
+    if (name := st.session_state[_KEY]["opened"]) is None:
+        return
+    if choosing:
+        toggle(view, name)
+    else:
         state.put(item=name)
 
 
-def _card(view: View, item: Item, marks: str) -> str:
+def _card(view: View, item: Item, marks: str, place: int | None) -> str:
     face = tag("span", "es-face es-asks", (item.question or item.reference or f"Item {item.id}")[:400])
     if item.pictures:
         try:
@@ -81,4 +89,5 @@ def _card(view: View, item: Item, marks: str) -> str:
     if item.reference:
         lines += tag("span", "es-line", item.reference[:200])
     inner = face + tag("span", "es-foot", inner=lines + tag("span", "es-marks", inner=marks))
-    return tag("button", "es-card", inner=inner, data_id=item.id, type="button")
+    inner += tag("span", "es-place", place, title="Its place in the figure") if place else ""
+    return tag("button", "es-card es-chosen" if place else "es-card", inner=inner, data_id=item.id, type="button")

@@ -50,7 +50,7 @@ def show_chart(
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         say("Click a mark to open its items." if listens else "", "es-note")
-        chart_downloads(view, result, chart, key)
+        chart_downloads(view, result, chart, key, part)
     if link and listens and (picked := event["selection"].get(PICK)) and (row := picked[0].get("row", -1)) >= 0:
         open_items(**link(result.part(part).frame.loc[row]))
 

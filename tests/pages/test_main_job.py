@@ -6,6 +6,7 @@ import pytest
 from driving import expect, pick, serving, settle, visit
 from making import results, write
 
+from evalsight.data.config import read_config
 from evalsight.pages.menu import PAGES
 from evalsight.queries import accuracy
 
@@ -22,9 +23,17 @@ def test_filter_open_a_bar_reload_and_download(page, demo_address, demo):
     ).table.iloc[0]
     expect(page.locator(".es-finding")).to_contain_text(f"{row['accuracy']:.1%} on shadow")
 
+    page.get_by_role("button", name="Export").first.click()
+    page.get_by_role("radio", name="Column").click()
+    expect(page.get_by_role("dialog")).to_contain_text("234 ×")
+    settle(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name="PDF").first.click()
-    assert "Sim-Cedar" in pypdf.PdfReader(download.value.path()).pages[0].extract_text()
+        page.get_by_role("button", name="PDF").click()
+    (sheet,) = pypdf.PdfReader(download.value.path()).pages
+    assert "Sim-Cedar" in sheet.extract_text()
+    assert sheet.mediabox.width == 234
+    page.keyboard.press("Escape")
+    settle(page)
 
     page.locator("g.mark-rect.role-mark path").first.click(position={"x": 5, "y": 25})
     expect(page.locator("h1")).to_have_text("Browse")
@@ -35,6 +44,37 @@ def test_filter_open_a_bar_reload_and_download(page, demo_address, demo):
         query = parse_qs(urlsplit(page.url).query)
         assert (query["model"], query["where"], query["group"]) == (["Sim-Cedar"], ["category=shadow"], ["shadow"])
         page.reload()
+
+
+def test_choose_items_for_a_figure(page, demo_address):
+    visit(page, f"{demo_address}browse?benchmark={OCCLUSION}&model=Sim-Elm&choosing=true")
+    for count, card in enumerate((2, 0), 1):
+        page.locator(".es-card").nth(card).click()
+        expect(page.locator(".es-chosen")).to_have_count(count)
+        settle(page)
+    page.get_by_role("button", name="Figure of 2 items").click()
+    expect(page.get_by_role("dialog")).to_contain_text("(sim003, sim001)")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="PDF").click()
+    assert len(pypdf.PdfReader(download.value.path()).pages[0].images) == 2
+
+
+def test_a_name_holds_on_every_page_and_in_the_report_and_is_saved(page, tmp_path):
+    write(tmp_path / "m.jsonl", [{"id": 1, "correct": True}, {"id": 2, "correct": False}])
+    with serving(tmp_path) as address:
+        visit(page, f"{address}publish")
+        page.get_by_role("textbox", name="Name of m").fill("Ours")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Not saved")).to_be_visible()
+        settle(page)
+        with page.expect_download() as download:
+            page.get_by_role("button", name=re.compile("Report$")).click()
+        assert "Ours scores 50.0%" in download.value.path().read_text(encoding="utf-8")
+        page.get_by_role("button", name="Save to").click()
+        expect(page.get_by_text("Saved in")).to_be_visible()
+        page.get_by_role("link", name="Overview").click()
+        expect(page.locator(".es-finding").filter(has_text="Ours scores")).to_be_visible()
+    assert read_config(tmp_path / "evalsight.toml").display.names == {"m": "Ours"}
 
 
 def test_keys_step_through_items_and_filters_outlive_a_page(page, demo_address):

@@ -1,0 +1,52 @@
+"""What goes with every export: its caption, the command that rebuilds it, and the name of its file."""
+
+import re
+from collections.abc import Iterable
+
+from ..data.options import flags
+from ..data.result import Origin, Result, Table
+from ..data.study import Study
+from ..data.wording import listing
+from ..queries.scope import Scope
+from .naming import naming_of
+
+
+def subject(study: Study, result: Result, table: Table) -> str:
+    """What is shown, of which items."""
+    name, selection = study.display.name, result.origin.selection
+    scope = Scope(study, selection)
+    groups = [f"{word} {name(facet)}" for word, facet in (("by", selection.by), ("within", selection.within)) if facet]
+    kept = [f"{name(facet)} is {' or '.join(map(name, values))}" for facet, values in scope.where.items()]
+    conditions = list(dict.fromkeys(run.condition for run in scope.runs))
+    others = {run.condition for run in study.runs if run.benchmark in scope.benchmarks} - set(conditions)
+    parts = [
+        " ".join(groups),
+        f"on {listing(map(name, scope.benchmarks))}" * bool(scope.benchmarks),
+        f"under {listing(map(name, conditions))}" * bool(others and conditions and conditions != ["base"]),
+        f"where {' and '.join(kept)}" * bool(kept),
+    ]
+    about, title = ", ".join(filter(None, parts)), table.title
+    if title.endswith("?"):
+        return f"{title} {about[:1].upper()}{about[1:]}."
+    return f"{title}{',' * (' ' in title)} {about}."
+
+
+def caption(study: Study, result: Result, table: Table, said: Iterable[str] = ()) -> str:
+    """The Result's own method names its intervals, tests and correction."""
+    simulated = ["Simulated data."] * result.origin.simulated
+    sentences = [*simulated, subject(study, result, table), f"n = {result.counts}", result.method, *said, *result.notes]
+    return " ".join(filter(None, sentences))
+
+
+def command(study: Study, origin: Origin, verb: str, style: object, *more: str) -> str:
+    return origin.command(verb, *flags(style), *flags(naming_of(study)), *more)
+
+
+def slug(*words: str | None) -> str:
+    """Safe as a file's name and as a LaTeX label."""
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(filter(None, words)).lower()).strip("-")[:80]
+
+
+def stem(origin: Origin, detail: str | None = None) -> str:
+    by = origin.selection.by
+    return slug(origin.name, by and f"by-{by}", None if detail == "auto" else detail, "simulated" * origin.simulated)

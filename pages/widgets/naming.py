@@ -1,0 +1,77 @@
+"""The editor of names, order and colours. A change holds at once, on every page and in every tab."""
+
+from typing import Any
+
+import streamlit as st
+from msgspec import structs
+
+from ...data.config import config_path, save_section
+from ...data.display import Display
+from ...data.errors import EvalsightError
+from ...data.study import Study
+from ...figures.look import look_of
+from ...figures.naming import nameable, saved_display
+from . import state
+from .text import plain, say
+
+_PAGE_SIZE = 40
+_OPEN_ROWS = 8  # before the list scrolls
+_UNORDERED = ("Facets",)
+
+
+def naming_editor(study: Study) -> None:
+    kinds = nameable(study)
+    kind = st.selectbox("What to edit", list(kinds), key="naming-kind", label_visibility="collapsed")
+    names = study.display.ordered(kinds[kind])
+    page = st.pagination(-(-len(names) // _PAGE_SIZE), key=f"naming-{kind}") if len(names) > _PAGE_SIZE else 1
+    colours = look_of(study)
+    with st.container(height=380 if len(names) > _OPEN_ROWS else "content", border=False, gap="xsmall"):
+        for name in names[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+                _row(study, names, name, colours.colour(name) if kind == "Models" else None, kind not in _UNORDERED)
+    _saving(study)
+
+
+def _change(study: Study, **changes: Any) -> None:
+    study.restyle(structs.replace(study.display, **changes))
+
+
+def _row(study: Study, names: list[str], name: str, colour: str | None, ordered: bool) -> None:
+    def rename(shown: str) -> None:
+        others = {key: value for key, value in study.display.names.items() if key != name}
+        _change(study, names=others | ({name: shown.strip()} if shown.strip() not in ("", name) else {}))
+
+    def recolour(chosen: str) -> None:
+        _change(study, colours=study.display.colours | {name: chosen})
+
+    def move(to: int) -> None:
+        moved = [each for each in names if each != name]
+        moved.insert(to, name)
+        _change(study, order=[*(each for each in study.display.order if each not in moved), *moved])
+
+    hidden = {"label_visibility": "collapsed"}
+    if colour:
+        state.bound(st.color_picker, f"Colour of {name}", f"colour-{name}", colour, recolour, **hidden)
+    shown = study.display.names.get(name, "")
+    about = {"placeholder": name, "width": "stretch"}
+    state.bound(st.text_input, f"Name of {name}", f"name-{name}", shown, rename, **about, **hidden)
+    at = names.index(name)
+    for word, icon, to in (("up", "arrow_upward", at - 1), ("down", "arrow_downward", at + 1)) * ordered:
+        off = not 0 <= to < len(names)
+        st.button("", f"{word}-{name}", f"Move {word}", move, (to,), icon=f":material/{icon}:", disabled=off)
+
+
+def _saving(study: Study) -> None:
+    path = config_path(study.paths)
+    try:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            unsaved = study.display != (saved := saved_display(study))
+            if st.button(plain(f"Save to {path.name}"), icon=":material/save:", disabled=not unsaved):
+                save_section(path, "display", study.display)
+                unsaved = False
+            label, back = ("Undo", saved) if unsaved else ("Clear all", Display())
+            st.button(label, type="tertiary", disabled=study.display == back, on_click=study.restyle, args=(back,))
+        if unsaved or study.display != Display():
+            say("Not saved: these last until the dashboard stops." if unsaved else f"Saved in {path}.", "es-note")
+    except EvalsightError as error:
+        say(str(error), "es-text es-error")
