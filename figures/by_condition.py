@@ -1,0 +1,42 @@
+"""A Result's rows by model and condition, for the charts about interventions."""
+
+import pandas as pd
+
+from ..data.result import Result, Table
+from ..data.wording import hundredths
+from .forms import Chart, dot_intervals, grouped_bars, heat_map
+from .labels import in_display_order, names, panels, plotted
+from .look import Look
+from .run_rows import tested
+
+_MOST_BARS = 7  # in a group: more colours than this cannot be told apart
+PLACE = ("benchmark", "within", "group")
+
+
+def model_rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:
+    """A series for each model, in its own colour, and a label for each condition."""
+    rows = in_display_order(plotted(result, look, table), look)
+    colours = [look.colour(model) for model in rows["model"]]
+    return rows.assign(series=names(rows["model"], look), colour=colours, label=names(rows["condition"], look))
+
+
+def rates(rows: pd.DataFrame, look: Look, title: str) -> Chart:
+    """Of `value`, with `low` and `high`: dots for one condition, bars for a few models, and a heat map for more."""
+    if rows["condition"].nunique() == 1:
+        rows = rows.assign(label=rows["series"], panel=panels(rows, look, PLACE), text=rows["value"].map(hundredths))
+        return dot_intervals(rows, look, title)
+    if rows["model"].nunique() <= _MOST_BARS:
+        return grouped_bars(rows.assign(panel=panels(rows, look, PLACE)), look, title)
+    return heat_map(
+        rows.assign(column=rows["label"], label=rows["series"], panel=panels(rows, look, PLACE)), look, title
+    )
+
+
+def changes(rows: pd.DataFrame, look: Look, title: str, value: str = "difference") -> Chart:
+    """Each tested run's change from its clean run. A rate's is in points."""
+    rows = tested(rows.dropna(subset=value) if rows[value].notna().any() else rows, value)
+    rows = rows.assign(label=rows["series"], low=rows[f"{value}_low"], high=rows[f"{value}_high"])
+    one = rows["model"].nunique() == 1
+    rows = rows.assign(label=names(rows["condition"], look)) if one else rows
+    headings = panels(rows, look, PLACE if one else (*PLACE, "condition"))
+    return dot_intervals(rows.assign(panel=headings), look, title, "points" if value == "difference" else "number", 0)

@@ -1,0 +1,90 @@
+"""AMBER's four metrics of hallucination in descriptions (Wang et al. 2023), by condition."""
+
+import math
+import statistics
+from typing import Any
+
+import pandas as pd
+
+from ...data.catalog import Run
+from ...data.options import NoOptions
+from ...data.result import RUN_COLUMNS, Column, Result, Table, interval
+from ...data.totals import AMBER, Series
+from ...data.wording import count, listing, percent
+from ...stats.means import t_summary
+from ..analysis import analysis
+from ..interventions import place_of, treatments, with_clean_runs
+from ..needs import Need
+from ..scope import Scope
+from ..total_counts import Stated, totals_of
+
+_METHOD = (
+    "CHAIR is the share of mentioned objects that are not there, Cover the share of the picture's objects that are "
+    "mentioned, Hal the share of responses with a hallucination, and Cog the share of the listed plausible but absent "
+    "objects that are mentioned. Only Cover is better when higher. The figures are those of AMBER's scorer. With "
+    "several splits they are the mean, with Student's 95% t interval over the splits."
+)
+_LONG_COLUMNS = (
+    *RUN_COLUMNS,
+    Column("metric", "Metric"),
+    Column("value", "Mean", "rate"),
+    interval("rate"),
+    Column("splits", "Splits", "count"),
+)
+_FIELDS = ("run", "metric", "value", "low", "high", "splits", "n")
+
+SCORED_BY_AMBER = Need(
+    "AMBER's scores: its scorer's printed output in a .txt file, or statistics of splits",
+    lambda study, benchmark: any(totals_of(run).named(*AMBER) for run in study.runs if run.benchmark == benchmark),
+)
+
+
+@analysis("AMBER", NoOptions, SCORED_BY_AMBER)
+def amber(scope: Scope, _: NoOptions) -> Result:
+    scope = with_clean_runs(scope, lambda each: totals_of(each.run).named(*AMBER))
+    rows = [_row(run, series) for run in scope.runs for series in totals_of(run).named(*AMBER)]
+    long = pd.DataFrame(rows, columns=_FIELDS)
+    wide = long.groupby("run", sort=False, as_index=False)[["splits", "n"]].first()
+    wide = wide.assign(**{name.lower(): long.loc[long["metric"] == name, "value"].to_numpy(float) for name in AMBER})
+    table = scope.named(wide)
+    notes = ["These figures are of whole runs: filters on items do not change them."] * bool(scope.where or scope.by)
+    if silent := [scope.study.label(scope.study.runs[run]) for run in wide.loc[wide["cover"] < 0.01, "run"]]:
+        notes.append(f"Almost no object is named by {listing(silent)}, so a low CHAIR or Hal there is no merit.")
+    size = f", of {count(wide['n'].sum(), 'response')}" if len(wide) and wide["n"].notna().all() else ""
+    return Result(
+        table,
+        (*RUN_COLUMNS, *(Column(name.lower(), name, "rate") for name in AMBER), _LONG_COLUMNS[-1]),
+        _finding(scope, wide, table),
+        _METHOD,
+        Stated(len(wide), text=f"The scorer's figures for {count(len(wide), 'run')}{size}."),
+        tuple(notes),
+        {"intervals": Table("AMBER's metrics with intervals", scope.named(long), _LONG_COLUMNS)},
+    )
+
+
+def _row(run: Run, series: Series) -> dict[str, Any]:
+    mean, splits = statistics.fmean(series.values), len(series.values)
+    low, high, _ = t_summary(mean, statistics.stdev(series.values) / math.sqrt(splits) if splits > 1 else 0, splits)
+    size = series.n * splits if series.n else math.nan
+    values = (run.run, series.name, mean, float(low.clip(0, 1)), float(high.clip(0, 1)), splits, size)
+    return dict(zip(_FIELDS, values, strict=True))
+
+
+def _finding(scope: Scope, wide: pd.DataFrame, table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No selected run has AMBER's scores."
+    name, treated = scope.study.display.name, treatments(scope.study)
+    cleans = [clean.run if (clean := treated[run].clean) else -1 for run in wide["run"]]
+    before = wide.set_index("run")[["chair", "cover"]].reindex(cleans).reset_index(drop=True)
+    if (rise := table["chair"] - before["chair"]).notna().any():
+        top, clean = table.loc[rise.abs().idxmax()], before.loc[rise.abs().idxmax()]
+        return (
+            f"{name(top['model'])}'s CHAIR moves most under {name(top['condition'])}{place_of(scope, top)}, from "
+            f"{percent(clean['chair'])} to {percent(top['chair'])}, as its Cover goes from {percent(clean['cover'])} "
+            f"to {percent(top['cover'])}."
+        )
+    top = table.loc[table["chair"].idxmin()]
+    return (
+        f"Of the objects that {name(top['model'])} names, {percent(top['chair'])} are not there (CHAIR"
+        f"{', the lowest of these runs' * (len(table) > 1)}), and it names {percent(top['cover'])} of those that are."
+    )

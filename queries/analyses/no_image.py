@@ -1,0 +1,118 @@
+"""How much of the score needs no picture, and which items are answered rightly without one?"""
+
+import pandas as pd
+
+from ...data.interventions import NO_IMAGE
+from ...data.result import Column, Result, Table, interval
+from ...data.wording import count, percent
+from ..analysis import analysis
+from ..browsing import PASS_MARK
+from ..interventions import (
+    CHANGE_COLUMNS,
+    RETAINED_COLUMNS,
+    RETAINED_METHOD,
+    Treated,
+    against_clean,
+    chance_notes,
+    change_method,
+    is_scored,
+    place_of,
+    treatments,
+    with_clean_runs,
+    with_retained,
+)
+from ..needs import Need
+from ..scope import Scope
+from ..tallies import interval_method
+from ..totals import with_totals
+from .degradation import ChanceOptions
+
+_COLUMNS = (
+    Column("clean", "With the picture", "rate"),
+    Column("accuracy", "Without", "rate"),
+    interval("rate"),
+    Column("chance", "Chance", "rate"),
+    *RETAINED_COLUMNS,
+    CHANGE_COLUMNS[0],
+    CHANGE_COLUMNS[-1],
+    Column("correct", "Right without", "count"),
+    Column("n", "n", "count"),
+    Column("unscored", "Unscored", "count"),
+)
+_ITEM_COLUMNS = (
+    Column("benchmark", "Benchmark", "name"),
+    Column("id", "Item"),
+    Column("question", "Question"),
+    Column("reference", "Reference"),
+    Column("right", "Runs right without", "count"),
+    Column("runs", "Of", "count"),
+)
+
+
+def _blind(each: Treated) -> bool:
+    return each.kind == NO_IMAGE and is_scored(each.run)
+
+
+BLIND = Need(
+    "a run without pictures, under a condition such as no_image or text_only",
+    lambda study, benchmark: any(_blind(each) for each in treatments(study) if each.run.benchmark == benchmark),
+)
+
+
+@analysis("Accuracy without a picture", ChanceOptions, BLIND)
+def no_image(scope: Scope, options: ChanceOptions) -> Result:
+    scope = with_clean_runs(scope, _blind)
+    blind = scope.of_runs(run for run in scope.runs if _blind(treatments(scope.study)[run.run]))
+    cells = with_retained(scope, against_clean(scope, with_totals(scope)), options.chance)
+    cells = cells[cells["run"].isin([run.run for run in blind.runs])]
+    table, items = scope.named(cells.drop(columns=["clean_run", "own"])), _items(blind)
+    notes = chance_notes(table)
+    if len(items) and (table["chance"] > 0).any():
+        notes.append("A guess or a fixed answer gets some items right too; trust those that several models get right.")
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table, items),
+        f"{interval_method(cells)} {RETAINED_METHOD} {change_method(scope, cells)}",
+        scope.counts(),
+        tuple(notes),
+        {"items": Table("Items answered rightly without a picture", items, _ITEM_COLUMNS)},
+    )
+
+
+def _items(blind: Scope) -> pd.DataFrame:
+    """Those that most runs get right come first."""
+    return blind.sql(
+        """
+        WITH marks AS (SELECT item, avg(score) AS score FROM picked WHERE score IS NOT NULL GROUP BY item, run),
+        solved AS (SELECT item, count(*) FILTER (score >= $mark) AS "right", count(*) AS runs FROM marks GROUP BY item)
+        SELECT benchmark, id, question, reference, "right", runs
+        FROM solved JOIN items USING (item) JOIN questions USING (item)
+        WHERE "right" > 0
+        ORDER BY benchmark, "right" DESC, runs, item
+        """,
+        mark=PASS_MARK,
+    )
+
+
+def _finding(scope: Scope, table: pd.DataFrame, items: pd.DataFrame) -> str:
+    rows = table.dropna(subset="accuracy")
+    if rows.empty:
+        return "No selected run has a score without a picture."
+    rows = rows[rows["benchmark"] == rows["benchmark"].iloc[0]]
+    top = rows.sort_values(["retained", "accuracy"], ascending=False).iloc[0]
+    score = f"{scope.study.display.name(top['model'])} scores {percent(top['accuracy'])}{place_of(scope, top)}"
+    sentence = f"Without a picture, {score}"
+    if top["retained"] > 0:
+        span = f" ({percent(top['retained_low'])} to {percent(top['retained_high'])})" * pd.notna(top["retained_low"])
+        sentence += f" and keeps {percent(top['retained'])}{span} of its above-chance score"
+    elif pd.notna(top["retained"]):
+        sentence += " and keeps none of its above-chance score"
+    sentence += ", the most of any run" * (len(rows) > 1 and not top["retained"] <= 0)
+    runs = len(rows[["model", "condition"]].drop_duplicates())
+    own = items[items["benchmark"] == top["benchmark"]]
+    if own.empty:
+        return f"{sentence}."
+    every = int((own["right"] == runs).sum())
+    who = f"all {runs} runs get" if runs > 1 else "it gets"
+    return f"{sentence}; {who} {count(every, 'item')} right."

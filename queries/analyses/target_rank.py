@@ -1,0 +1,83 @@
+"""How high does a model rank the entity that was asked about, with it in view and without?"""
+
+import pandas as pd
+
+from ...data.errors import EvalsightError
+from ...data.options import NoOptions
+from ...data.result import P_COLUMNS, Column, Counts, Result, interval
+from ...data.wording import UNDEFINED, p_clause, percent
+from ..analysis import analysis
+from ..interventions import adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
+from ..measured import MEAN_METHOD, beside, shifted, summarised
+from ..needs import Need
+from ..scope import Scope
+
+_COLUMNS = (
+    Column("mrr", "MRR", "rate"),
+    interval("rate"),
+    Column("mrr_valid", "MRR, ranked only", "rate"),
+    Column("mean_rank", "Mean rank", "number"),
+    Column("median_rank", "Median rank", "count"),
+    Column("probability", "Mean probability"),
+    Column("mrr_change", "Change in MRR", "rate"),
+    Column("median_rank_change", "Change in median rank", "rate"),
+    *P_COLUMNS,
+    Column("n", "n", "count"),
+    Column("unranked", "Unranked", "count"),
+)
+_METHOD = (
+    "Ranks count from 1. MRR is the mean of 1 / rank, where an item that only other runs rank counts 0. Changes are "
+    "relative to the clean run on the same items, and the test is of the reciprocal ranks."
+)
+_RANKS = """
+    SELECT run, panel, grp, item, cluster, avg(coalesce(1 / rank, 0)) AS value, avg(rank) AS rank, avg(prob) AS prob
+    FROM grouped
+    LEFT JOIN (SELECT response, value AS rank FROM measures WHERE name = 'target_rank') USING (response)
+    LEFT JOIN (SELECT response, value AS prob FROM measures WHERE name = 'target_prob') USING (response)
+    WHERE item IN (SELECT item FROM responses JOIN measures USING (response) WHERE name = 'target_rank')
+    GROUP BY ALL"""
+_SUMMARY = """
+    avg(value) FILTER (rank IS NOT NULL) AS mrr_valid, avg(rank) AS mean_rank, median(rank) AS median_rank,
+    avg(prob) AS mean_prob, count(*) - count(rank) AS unranked, min(rank) AS best_rank"""
+_CHANGES = """
+    avg(own_value) / nullif(avg(clean_value), 0) - 1 AS mrr_change,
+    avg(own_rank) / avg(clean_rank) - 1 AS mean_rank_change,
+    median(own_rank) / median(clean_rank) - 1 AS median_rank_change,
+    avg(own_prob) / nullif(avg(clean_prob), 0) - 1 AS mean_prob_change"""
+
+RANKS = Need(
+    "the rank of the target token for each answer, in a column target_rank",
+    lambda study, benchmark: any("target_rank" in run.measures for run in study.runs if run.benchmark == benchmark),
+)
+
+
+@analysis("Target rank and MRR", NoOptions, RANKS)
+def target_rank(scope: Scope, _: NoOptions) -> Result:
+    scope = with_clean_runs(scope, lambda each: "target_rank" in each.run.measures)
+    scope = scope.of_runs(run for run in scope.runs if "target_rank" in run.measures)
+    if len(scope.sql("FROM picked JOIN measures USING (response) WHERE name = 'target_rank' AND value < 1 LIMIT 1")):
+        raise EvalsightError("Some target_rank is under 1. Count ranks from 1, and leave a missing one blank.")
+    cells = beside(summarised(scope, _RANKS, _SUMMARY), shifted(scope, _RANKS, _CHANGES, ("value", "rank", "prob")))
+    cells = adjusted_by_model(scope, by_run_order(scope, cells)).rename(columns={"mean": "mrr"})
+    texts = [f"{each:.3g}" if pd.notna(each) else UNDEFINED for each in cells["mean_prob"]]
+    table = scope.named(
+        cells.assign(low=cells["low"].clip(lower=0), high=cells["high"].clip(upper=1), probability=texts)
+    )
+    counts = Counts(len(scope.runs), int(cells.groupby("run")["n"].sum().max()) if len(cells) else 0, cells["n"].sum())
+    method = f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip()
+    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, counts)
+
+
+def _finding(scope: Scope, table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No selected run has a target rank on these items."
+    name, tested = scope.study.display.name, table.dropna(subset=["p", "mrr_change"])
+    if tested.empty:
+        top = table.loc[table["mrr"].idxmax()]
+        return f"{name(top['model'])} has an MRR of {top['mrr']:.4f}{place_of(scope, top)}."
+    top = tested.loc[tested["mrr_change"].abs().idxmax()]
+    return (
+        f"{name(top['model'])}'s MRR {'falls' if top['mrr_change'] < 0 else 'rises'} most under "
+        f"{name(top['condition'])}{place_of(scope, top)}: by {percent(abs(top['mrr_change']))} of its clean value, to "
+        f"{top['mrr']:.4f} ({p_clause(top['p_adjusted'], 'adjusted p')})."
+    )

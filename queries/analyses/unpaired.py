@@ -1,0 +1,69 @@
+"""Do two runs differ, where files keep only their totals?"""
+
+import itertools
+
+import pandas as pd
+
+from ...data.options import NoOptions
+from ...data.result import P_COLUMNS, Column, Result, interval
+from ...data.wording import count, p_clause, points
+from ...stats.intervals import ALPHA
+from ..analysis import analysis
+from ..group_tests import corrected, correction_method
+from ..interventions import place_of
+from ..needs import Need
+from ..scope import Scope
+from ..total_counts import totals_of
+from ..totals import UNPAIRED_METHOD, unpaired_tests, with_totals
+
+_COLUMNS = (
+    Column("model_a", "A", "name"),
+    Column("model_b", "B", "name"),
+    Column("accuracy_a", "Accuracy A", "rate"),
+    Column("accuracy_b", "Accuracy B", "rate"),
+    Column("difference", "A − B", "points"),
+    interval("points"),
+    *P_COLUMNS,
+    Column("n_a", "n of A", "count"),
+    Column("n_b", "n of B", "count"),
+)
+
+TOTALS = Need(
+    "the totals of two models on one benchmark",
+    lambda study, benchmark: (
+        len({run.model for run in study.runs if run.benchmark == benchmark and totals_of(run).tallies}) > 1
+    ),
+)
+
+
+@analysis("Models compared by their totals", NoOptions, TOTALS)
+def unpaired(scope: Scope, _: NoOptions) -> Result:
+    scope = scope.of_runs(run for run in scope.runs if totals_of(run).tallies)
+    pairs = [
+        (a, b)
+        for a, b in itertools.combinations(scope.runs, 2)
+        if (a.benchmark, a.condition) == (b.benchmark, b.condition)
+    ]
+    tests = unpaired_tests(with_totals(scope), pairs)
+    others = pd.Series([scope.study.runs[run].model for run in tests.pop("run_b")], dtype="str")
+    table = scope.named(tests.rename(columns={"run_a": "run"})).rename(columns={"model": "model_a"})
+    table.insert(2, "model_b", others)
+    table = corrected(table, ["benchmark", "condition"], scope.selection.correction)
+    method = f"{UNPAIRED_METHOD} {correction_method(table, 'the pairs of one condition', scope.selection.correction)}"
+    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, scope.counts())
+
+
+def _finding(scope: Scope, table: pd.DataFrame) -> str:
+    if table.empty:
+        return "Nothing can be tested: that needs the totals of two models under one condition."
+    name, found = scope.study.display.name, table[table["p_adjusted"] < ALPHA]
+    if found.empty:
+        unseen = points(table["detectable"].median())
+        return f"No two models differ significantly, but from totals a gap under {unseen} could go unseen."
+    top = found.loc[found["difference"].abs().idxmax()]
+    ahead, behind = (top["model_a"], top["model_b"])[:: 1 if top["difference"] > 0 else -1]
+    return (
+        f"{name(ahead)} is {points(top['difference'])} above {name(behind)} under {name(top['condition'])}"
+        f"{place_of(scope, top)} ({p_clause(top['p_adjusted'], 'adjusted p')}), the widest of "
+        f"{count(len(found), 'significant gap')} among {count(len(table), 'pair')}."
+    )

@@ -1,0 +1,226 @@
+"""Runs under an intervention, each against the same model's clean run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..data.catalog import Run
+from ..data.errors import EvalsightError
+from ..data.interventions import CLEAN, ENTITY_KINDS, Intervention, intervention
+from ..data.result import P_COLUMNS, Column, interval
+from ..data.study import Study
+from ..stats.intervals import Z, ratio
+from ..stats.means import fieller
+from .group_tests import corrected, correction_method
+from .pairing import paired, paired_method
+from .scope import Scope
+from .tallies import CELL
+from .total_counts import totals_of
+from .totals import FISHER, UNPAIRED_METHOD, unpaired_tests
+
+# The reference as yes or no; otherwise NULL.
+TRUTH = """CASE lower(trim(reference, ' .\n\r\t'))
+    WHEN 'yes' THEN 'yes' WHEN 'true' THEN 'yes' WHEN 'no' THEN 'no' WHEN 'false' THEN 'no' END"""
+CHANGE_COLUMNS = (
+    Column("difference", "Change from clean", "points"),
+    interval("points", "difference_low", "difference_high"),
+    *P_COLUMNS,
+)
+RETAINED_COLUMNS = (
+    Column("retained", "Above-chance score kept", "rate"),
+    interval("rate", "retained_low", "retained_high"),
+)
+RETAINED_METHOD = (
+    "The above-chance score kept is (accuracy − chance) / (clean accuracy − chance), with Fieller's interval; it is "
+    "undefined unless the clean run beats chance. Chance is one over the number of options, or of distinct references "
+    "where items list no options and a few references recur."
+)
+_MOST_CLASSES = 26
+
+
+@dataclass(frozen=True)
+class Treated:
+    run: Run
+    done: Intervention | None  # None where the condition's name does not tell
+    clean: Run | None
+
+    @property
+    def kind(self) -> str | None:
+        return self.done and self.done.kind
+
+
+def treatments(study: Study) -> Sequence[Treated]:
+    """For every run, by its number."""
+    return study.memo.get("treatments", lambda: _treatments(study))
+
+
+def _treatments(study: Study) -> list[Treated]:
+    stated = _stated_severities(study)
+    done = [
+        None
+        if run.role in ("probe", "upper bound")
+        else intervention(run.condition, stated.get(run.run) if run.severity is None else run.severity)
+        for run in study.runs
+    ]
+    peers: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in study.runs:
+        peers[run.benchmark, run.model].append(run)
+
+    def clean(run: Run) -> Run | None:
+        others, own = [each for each in peers[run.benchmark, run.model] if each is not run], done[run.run]
+        if run.baseline or not own or own.harmless:
+            return next((each for each in others if each.condition == run.baseline), None)
+        harmless = {each.kind: other for other in reversed(others) if (each := done[other.run]) and each.harmless}
+        return harmless.get(own.kind) or harmless.get(CLEAN) or next(iter(harmless.values()), None)
+
+    return [Treated(run, done[run.run], clean(run)) for run in study.runs]
+
+
+def _stated_severities(study: Study) -> dict[int, float]:
+    """From a severity column that has one value in each run."""
+    if not any("severity" in run.measures for run in study.runs):
+        return {}
+    query = """
+        SELECT run, min(value) AS severity FROM measures JOIN responses USING (response)
+        WHERE name = 'severity' GROUP BY run HAVING min(value) = max(value)"""
+    return dict(study.sql(query).itertuples(index=False))
+
+
+def is_scored(run: Run) -> bool:
+    return bool(run.metrics or totals_of(run).tallies)
+
+
+def with_clean_runs(scope: Scope, wanted: Callable[[Treated], object]) -> Scope:
+    """The selected runs that are wanted, each model's together, with the clean runs that they are compared with."""
+    treated = treatments(scope.study)
+    chosen = [run for run in scope.runs if wanted(treated[run.run])]
+    runs = {run.run for run in chosen} | {clean.run for run in chosen if (clean := treated[run.run].clean)}
+    return scope.of_runs(in_order(scope.study, [scope.study.runs[number] for number in sorted(runs)]))
+
+
+def in_order(study: Study, runs: Sequence[Run]) -> list[Run]:
+    """By benchmark and model; the clean run, then rising severities, then the other conditions."""
+    treated = treatments(study)
+    benchmarks, models = list(study.benchmarks), study.display.ordered(run.model for run in study.runs)
+
+    def place(run: Run) -> tuple[object, ...]:
+        each = treated[run.run]
+        kind, severity = (each.done.kind, each.done.severity) if each.done else ("", None)
+        reference = each.clean is None and (not each.done or each.done.harmless)
+        entity = ENTITY_KINDS.index(kind) if kind in ENTITY_KINDS else -1
+        within = (not reference, severity is None, entity, kind, severity or 0)
+        return benchmarks.index(run.benchmark), models.index(run.model), *within
+
+    return sorted(runs, key=place)
+
+
+def by_run_order(scope: Scope, cells: pd.DataFrame) -> pd.DataFrame:
+    place = {run.run: index for index, run in enumerate(scope.runs)}
+    ordered = cells.assign(place=cells["run"].map(place)).sort_values(["place", "panel", "grp"])
+    return ordered.drop(columns="place").reset_index(drop=True)
+
+
+def clean_pairs(scope: Scope) -> list[tuple[Run, Run]]:
+    treated = treatments(scope.study)
+    return [(run, clean) for run in scope.runs if (clean := treated[run.run].clean) and clean in scope.runs]
+
+
+def adjusted_by_model(scope: Scope, table: pd.DataFrame) -> pd.DataFrame:
+    """A family is one model's tests on one benchmark, so showing more models changes no p value."""
+    runs = [scope.study.runs[number] for number in table["run"]]
+    families = table.assign(family=[f"{run.benchmark}\0{run.model}" for run in runs])
+    return corrected(families, ["family"], scope.selection.correction).drop(columns="family")
+
+
+def adjustment_method(scope: Scope, table: pd.DataFrame) -> str:
+    tested = table.dropna(subset="p")
+    return correction_method(tested, "one model's tests in this table", scope.selection.correction) * bool(len(tested))
+
+
+def against_clean(scope: Scope, cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells, in the order of the runs, with the change from the clean run and its test.
+
+    `own` and `clean` are the two rates on the items that both runs have; for totals, on all of each one's.
+    """
+    pairs = clean_pairs(scope)
+    with_rows = [pair for pair in pairs if pair[0].responses and pair[1].responses]
+    tests = [unpaired_tests(cells, [pair for pair in pairs if pair not in with_rows])]
+    tests += [paired(scope, with_rows, grouped=True)] if with_rows else []
+    names = {"run_a": "run", "run_b": "clean_run", "n": "shared", "accuracy_a": "own", "accuracy_b": "clean"}
+    names |= {"low": "difference_low", "high": "difference_high", "only_a": "gained", "only_b": "lost"}
+    kept = [*names, "panel", "grp", "both", "difference", "detectable", "p", "test"]
+    found = pd.concat([each.reindex(columns=kept) for each in tests], ignore_index=True).rename(columns=names)
+    table = cells.merge(found.astype(dict.fromkeys(CELL, np.int64)), how="left", on=list(CELL))
+    return adjusted_by_model(scope, by_run_order(scope, table))
+
+
+def change_method(scope: Scope, table: pd.DataFrame) -> str:
+    tested = table.dropna(subset="test")
+    sentences = [paired_method(tested)] * bool((tested["test"] != FISHER).any())
+    sentences += [UNPAIRED_METHOD] * bool((tested["test"] == FISHER).any())
+    return " ".join([*sentences, adjustment_method(scope, table)]).strip()
+
+
+def with_retained(scope: Scope, table: pd.DataFrame, chance: float | None) -> pd.DataFrame:
+    """Add `chance` and the share of the clean run's above-chance score that is kept, to rows of `against_clean`."""
+    if chance is not None and not 0 <= chance < 1:
+        raise EvalsightError("--chance is a fraction from 0 to under 1, such as 0.25.")
+    table = table.assign(chance=_chances(scope, table) if chance is None else chance)
+    variance = ((table["high"] - table["low"]) / (2 * Z)) ** 2
+    own = table[[*CELL, "items"]].assign(variance=variance).rename(columns={"run": "clean_run"})
+    clean = table[["clean_run", "panel", "grp"]].merge(own.astype({"clean_run": float}), how="left")
+    # Each interval is of all a run's items, and the ratio is of the shared ones.
+    var_own = (variance * (table["items"] / table["shared"]).fillna(1)).to_numpy(float)
+    var_clean = (clean["variance"] * (clean["items"] / table["shared"]).fillna(1)).to_numpy(float)
+    var_change = (((table["difference_high"] - table["difference_low"]) / (2 * Z)) ** 2).to_numpy(float)
+    bound = np.sqrt(var_own * var_clean)
+    cov = np.where(table["test"] == FISHER, 0, np.clip((var_own + var_clean - var_change) / 2, -bound, bound))
+    top, bottom = ((table[name] - table["chance"]).to_numpy(float) for name in ("own", "clean"))
+    # Hiding the entity is asked of questions whose answer is yes, where no rate is that of chance.
+    treated = treatments(scope.study)
+    hidden = np.array([treated[run].kind in ENTITY_KINDS for run in table["run"]], bool)
+    bottom = np.where((bottom > 0) & ~hidden, bottom, np.nan)
+    low, high = fieller(top, bottom, var_own, var_clean, cov)
+    return table.assign(retained=ratio(top, bottom), retained_low=low, retained_high=high)
+
+
+def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
+    found = scope.sql(
+        f"""
+        WITH classes AS (
+            SELECT benchmark, count(DISTINCT lower(reference)) AS kinds
+            FROM items JOIN questions USING (item)
+            WHERE options IS NULL OR len(options) < 2
+            GROUP BY benchmark
+            HAVING kinds BETWEEN 2 AND {_MOST_CLASSES} AND count(reference) >= 5 * kinds
+               AND count(*) FILTER (try_cast(reference AS DOUBLE) IS NOT NULL) < count(reference)
+        ), guesses AS (
+            SELECT item, 1 / CASE WHEN len(options) > 1 THEN len(options)
+                                  WHEN {TRUTH} IS NOT NULL THEN 2
+                                  ELSE kinds END AS guess
+            FROM picked_items JOIN questions USING (item) LEFT JOIN classes USING (benchmark)
+        )
+        SELECT run, panel, grp, if(count(guess) = count(*), round(avg(guess), 12), NULL) AS chance
+        FROM grouped JOIN guesses USING (item)
+        WHERE score IS NOT NULL
+        GROUP BY ALL
+        """
+    )
+    stated = pd.Series([totals_of(scope.study.runs[run]).chance for run in table["run"]], dtype=float)
+    return table[list(CELL)].merge(found, how="left")["chance"].astype(float).fillna(stated)
+
+
+def chance_notes(table: pd.DataFrame) -> list[str]:
+    unknown = table["chance"].isna() & (table["n"] > 0)
+    return ["Where chance is unknown, so is the above-chance score; --chance gives it."] * bool(unknown.any())
+
+
+def place_of(scope: Scope, row: pd.Series) -> str:
+    """Where a finding's row lies, if the table has several such places."""
+    name = scope.study.display.name
+    places = [row["benchmark"]] * (len({run.benchmark for run in scope.runs}) > 1)
+    places += [row[key] for key in ("within", "group") if key in row]
+    return f" on {', '.join(map(name, places))}" if places else ""

@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+from making import results, write
+from PIL import Image
+from scipy import stats
+
+from evalsight.data.errors import EvalsightError
+from evalsight.figures.recipes import recipe_for
+from evalsight.loaders import open_study
+from evalsight.queries import degradation, margins, mme, no_image, target_rank, yes_no
+from evalsight.queries.answers import items_in_cell
+from evalsight.queries.scope import Scope
+from evalsight.stats.means import fieller
+
+DEMO = "simulated-visual-evidence"
+FOUR = ["a", "b", "c", "d"]
+
+
+def sample(number, condition, label="yes", output="Yes", **more):
+    return {"sample_id": number, "condition": condition, "label": label, "output": output} | more
+
+
+def test_degradation_of_a_general_file_is_paired_with_the_clean_run(tmp_path):
+    verdicts = {"clean": [1] * 32 + [0] * 8, "blur=2": [0] * 9 + [1] * 25 + [0] * 6, "text_only": [1] * 21 + [0] * 19}
+    verdicts["prompt_2"] = [1] * 40
+    rows = [row for name, each in verdicts.items() for row in results(each, condition=name, options=[FOUR] * 40)]
+    study = open_study(write(tmp_path / "m.jsonl", rows))
+    table = degradation(study).table.set_index("condition")
+    assert table["severity"].fillna(-1).to_dict() == {"clean": 0, "blur=2": 2, "text_only": -1}
+    assert table.loc["blur=2", "p"] == pytest.approx(2 * stats.binom.cdf(2, 11, 0.5) - stats.binom.pmf(2, 11, 0.5))
+    assert table.loc["text_only", "retained"] == pytest.approx((21 / 40 - 0.25) / (0.8 - 0.25))
+    assert degradation(study, condition="blur=2").table["condition"].tolist() == ["clean", "blur=2"]
+    assert no_image(study, chance=0.5).table["retained"][0] == pytest.approx(0.025 / 0.3)
+    assert no_image(study).extras["items"].frame["id"].tolist() == [f"q{i}" for i in range(21)]
+    assert np.isnan(no_image(study, chance=0.9).table["retained"][0])
+    with pytest.raises(EvalsightError, match="fraction"):
+        degradation(study, chance=25)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [(None, 0), (None, 1), (None, 3)],
+        [("clean", 0), ("wobble", 1), ("wobble", 3)],
+        [("clean", None), ("wobble", 1), ("jiggle", 3)],
+    ],
+)
+def test_a_severity_column_gives_the_curve(tmp_path, levels):
+    rows = [
+        row
+        for place, (name, severity) in enumerate(levels)
+        for row in results(
+            [i >= 4 * place for i in range(20)], severity=severity, **({"condition": name} if name else {})
+        )
+    ]
+    table = degradation(open_study(write(tmp_path / "m.jsonl", rows))).table.sort_values("severity")
+    assert table[["severity", "n", "correct"]].to_numpy().tolist() == [[0, 20, 20], [1, 20, 16], [3, 20, 12]]
+    assert table["difference"].tolist()[1:] == pytest.approx([-0.2, -0.4])
+
+
+def test_fiellers_ends_are_where_the_test_of_the_ratio_just_rejects():
+    top, bottom, var_top, var_bottom, cov = (np.array([each]) for each in (0.1, 0.4, 0.002, 0.001, 0.0005))
+    for end in fieller(top, bottom, var_top, var_bottom, cov):
+        z = (top - end * bottom) / np.sqrt(var_top - 2 * end * cov + end**2 * var_bottom)
+        assert abs(z[0]) == pytest.approx(stats.norm.ppf(0.975))
+    assert np.isnan(fieller(top, bottom / 10, var_top, var_bottom, cov)).all()
+
+
+def test_unknown_counts_in_accuracy_and_not_in_precision(tmp_path):
+    said = {"yes": ["Yes"] * 5 + ["No"] * 2 + ["Unknown"] * 3, "no": ["Yes"] + ["No"] * 8 + [""]}
+    rows = [sample(f"{truth}{i}", "normal", truth, text) for truth in said for i, text in enumerate(said[truth])]
+    study = open_study(write(tmp_path / "m.jsonl", rows))
+    row = yes_no(study).table.iloc[0]
+    assert row[["tp", "fp", "tn", "fn", "unknown"]].tolist() == [5, 1, 8, 2, 4]
+    rates = row[["accuracy", "precision", "recall", "f1", "yes_rate", "unknown_rate"]].tolist()
+    assert rates == pytest.approx([13 / 20, 5 / 6, 5 / 7, 10 / 13, 6 / 20, 4 / 20])
+    assert [row["low"], row["high"]] == pytest.approx(stats.binomtest(6, 20).proportion_ci(method="wilson"))
+    assert items_in_cell(Scope(study, yes_no(study).origin.selection), "fn") == ["yes5", "yes6"]
+
+
+def test_without_extracted_answers_the_verdict_tells_what_was_said(tmp_path):
+    replies = ["No doubt there is one", "I see no such thing", "I cannot tell", "There is not", "Yes, it is"]
+    rows = results([1, 0, 0, 1, 0], response=replies, reference=["Yes", "Yes", "Yes", "No", "No"])
+    row = yes_no(open_study(write(tmp_path / "m.jsonl", rows))).table.iloc[0]
+    assert row[["tp", "fn", "unknown", "tn", "fp"]].tolist() == [1, 1, 1, 1, 1]
+
+
+def test_a_swapped_entity_is_compared_on_its_own_items_and_makes_yes_false(tmp_path):
+    clean = [sample(i, "original") for i in range(10)] + [sample(i, "original", "no", "No") for i in range(10, 20)]
+    swapped = [sample(i, "entity_swap", "no", "Yes" if i < 3 else "No") for i in range(10)]
+    study = open_study(write(tmp_path / "m.jsonl", swapped + clean))
+    table = yes_no(study).table
+    assert table[["tp", "fp", "tn", "fn", "yes_rate"]].to_numpy().tolist() == [[10, 0, 10, 0, 0.5], [0, 3, 7, 0, 0.3]]
+    assert table.loc[1, ["clean_yes_rate", "difference", "p"]].tolist() == pytest.approx([1, -0.7, 0.5**7])
+    assert yes_no(study, shared=True).table["yes_rate"].tolist() == [1, 0.3]
+
+
+def test_margins_agree_with_a_paired_t_test(tmp_path):
+    clean, masked = np.random.default_rng(1).normal([[3], [1]], 2, (2, 30))
+    rows = [sample(i, "original", logp_yes=-1, logp_no=-1 - each) for i, each in enumerate(clean)]
+    rows += [sample(i, "black_box", margin=each) for i, each in enumerate(masked)][::-1]
+    result = margins(open_study(write(tmp_path / "m.jsonl", [*rows, sample("x", "original", "no", margin=-50)])))
+    test, row = stats.ttest_rel(clean, masked), result.table.iloc[1]
+    assert row[["p", "shift_low", "shift_high"]].tolist() == pytest.approx([test.pvalue, *test.confidence_interval()])
+    assert row["share_over_1"] == pytest.approx((clean - masked > 1).mean())
+    assert row["p_yes_mean"] == pytest.approx(stats.logistic.cdf(masked).mean())
+    assert result.table["median"].tolist() == pytest.approx([np.median(clean), np.median(masked)])
+    assert result.extras["bins"].frame["n"].sum() == 60
+
+
+def test_a_missing_rank_counts_0_only_where_another_run_ranks_the_item(tmp_path):
+    ranks = {"original": [1, 2, 4, None], "entity_swap": [10, None, 5, None]}
+    rows = [sample(i, name, target_rank=rank) for name in ranks for i, rank in enumerate(ranks[name])]
+    table = target_rank(open_study(write(tmp_path / "m.jsonl", rows))).table
+    assert table.loc[1, ["n", "mrr", "mrr_valid", "median_rank"]].tolist() == pytest.approx([3, 0.1, 0.15, 7.5])
+    assert table.loc[1, "mrr_change"] == pytest.approx(0.3 / 1.75 - 1)
+    with pytest.raises(EvalsightError, match="from 1"):
+        target_rank(open_study(write(tmp_path / "n.jsonl", [sample(1, "original", target_rank=0)])))
+
+
+def test_mme_agrees_with_a_count_over_the_demos_pictures(demo):
+    query = """
+        SELECT value, avg(score) AS accuracy, min(score) AS plus
+        FROM scores JOIN responses USING (response, run) JOIN runs USING (run) JOIN facets USING (item)
+        WHERE benchmark = $demo AND model = 'Sim-Birch' AND condition = 'blur_0.75' AND facet = 'category'
+        GROUP BY value, cluster"""
+    expected = 100 * demo.sql(query, demo=DEMO).groupby("value").mean().sum(axis=1)
+    table = mme(demo, benchmark=DEMO, model="Sim-Birch", condition="blur_0.75").table.set_index("group")
+    assert table["score"][expected.index].tolist() == pytest.approx(expected.tolist())
+    assert table.loc["total", "score"] == pytest.approx(expected.sum())
+    assert ((table["low"] < table["score"]) & (table["score"] <= table["high"])).all()
+
+
+def test_recipes_redraw_only_the_papers_conditions():
+    white = Image.new("RGB", (9, 7), "white")
+    pixels = np.asarray(recipe_for("black_p0.75").draw(white))[..., 0]
+    assert pixels[3:, 4:].all()
+    assert np.count_nonzero(pixels) == 4 * 5
+    noisy = np.asarray(recipe_for("noise_0.5").draw(white))
+    assert 127 <= noisy.min() < noisy.max()
+    assert [recipe_for(name) for name in ("blur=2", "blur_3", "drop_0.5", "black_0.3")] == [None] * 4
