@@ -1,0 +1,33 @@
+"""Run the named parts, or all of them."""
+
+import argparse
+import os
+import tempfile
+
+from . import clicks, inspect_logs, loads, pairs, sweep
+
+PARTS = {
+    "load": loads.million,
+    "inspect": inspect_logs.first_load,
+    "compare": pairs.all_pairs,
+    "clicks": clicks.million,
+    "start": clicks.start,
+    "ten-million": loads.ten_million,
+    "ten-million-clicks": clicks.ten_million,
+    "shapes": loads.shapes,
+    "analyses": sweep.generated,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+parser.add_argument("--results", metavar="PATH", help="time every analysis on these results instead")
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - PARTS.keys():
+    parser.error(f"no such part: {', '.join(unknown)}")
+with tempfile.TemporaryDirectory() as cache:
+    os.environ["EVALSIGHT_CACHE_DIR"] = cache
+    if arguments.results:
+        sweep.every_analysis(arguments.results)
+    for part in arguments.parts or ([] if arguments.results else PARTS):
+        print(f"\n{part}", flush=True)
+        PARTS[part]()
