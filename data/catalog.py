@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from .totals import Totals
+
 BASE = "base"
 HUMANS = "humans"
 PICTURES = "(pictures)"  # stands for all pictures in the list of files
@@ -53,6 +55,7 @@ class Run(Struct, frozen=True):
     has_steps: bool
     note: str  # what a reader of this run's numbers must know
     headlines: tuple[Headline, ...] = ()  # the main one first
+    totals: Totals = Totals()  # it has tallies only if the run has no scored rows
 
     @property
     def human(self) -> bool:

@@ -9,7 +9,7 @@ BY_LAYER = (INTRA, INTER, GAP, COMPACTNESS, EFFECTIVE_RANK)
 BLOCKS = "block matrices"  # layer by layer and row by row
 
 TOTALS_NOTE = (
-    "The files hold totals only. That gives accuracy and unpaired tests; "
+    "A run saved as totals only gets accuracy and unpaired tests; "
     "paired tests, filters on items and Browse need a row for each item."
 )
 
@@ -40,7 +40,7 @@ class Series(Struct, frozen=True):
     n: int | None = None  # the items or pictures behind each value
 
 
-class Totals(Struct, frozen=True):
+class Totals(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     tallies: tuple[Tally, ...] = ()
     series: tuple[Series, ...] = ()
     chance: float | None = None

@@ -7,7 +7,6 @@ from .browsing import PASS_MARK
 from .interventions import TRUTH, is_scored
 from .needs import Need
 from .scope import Scope
-from .total_counts import totals_of
 
 
 def asks_yes_or_no(study: Study, benchmark: str) -> bool:
@@ -20,11 +19,11 @@ def asks_yes_or_no(study: Study, benchmark: str) -> bool:
 
 def _met(study: Study, benchmark: str) -> bool:
     runs = [run for run in study.runs if run.benchmark == benchmark]
-    counted = any(each.confusion for run in runs for each in totals_of(run).tallies)
+    counted = any(each.confusion for run in runs for each in run.totals.tallies)
     return counted or (any(map(is_scored, runs)) and asks_yes_or_no(study, benchmark))
 
 
-YES_NO = Need("scored answers to questions whose reference is yes or no, as in POPE and MME", _met)
+YES_NO = Need("scored answers to questions whose reference is yes or no, as in POPE and MME", _met, totals=True)
 
 # `plain` is an answer that needs no reading. Otherwise the verdict tells: a right reply said the reference, and a wrong
 # one said the opposite if it holds that word or is not kept.

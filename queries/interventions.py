@@ -15,11 +15,9 @@ from ..data.study import Study
 from ..stats.intervals import Z, ratio
 from ..stats.means import fieller
 from .group_tests import corrected, correction_method
-from .pairing import paired, paired_method
 from .scope import Scope
 from .tallies import CELL
-from .total_counts import totals_of
-from .totals import FISHER, UNPAIRED_METHOD, unpaired_tests
+from .totals import FISHER, compared, compared_method
 
 # The reference as yes or no; otherwise NULL.
 TRUTH = """CASE lower(trim(reference, ' .\n\r\t'))
@@ -90,7 +88,7 @@ def _stated_severities(study: Study) -> dict[int, float]:
 
 
 def is_scored(run: Run) -> bool:
-    return bool(run.metrics or totals_of(run).tallies)
+    return bool(run.metrics or run.totals.tallies)
 
 
 def with_clean_runs(scope: Scope, wanted: Callable[[Treated], object]) -> Scope:
@@ -98,7 +96,9 @@ def with_clean_runs(scope: Scope, wanted: Callable[[Treated], object]) -> Scope:
     treated = treatments(scope.study)
     chosen = [run for run in scope.runs if wanted(treated[run.run])]
     runs = {run.run for run in chosen} | {clean.run for run in chosen if (clean := treated[run.run].clean)}
-    return scope.of_runs(in_order(scope.study, [scope.study.runs[number] for number in sorted(runs)]))
+    read = in_order(scope.study, [scope.study.runs[number] for number in sorted(runs)])
+    scope.note_only(read)
+    return scope.of_runs(read)
 
 
 def in_order(study: Study, runs: Sequence[Run]) -> list[Run]:
@@ -145,23 +145,17 @@ def against_clean(scope: Scope, cells: pd.DataFrame) -> pd.DataFrame:
 
     `own` and `clean` are the two rates on the items that both runs have; for totals, on all of each one's.
     """
-    pairs = clean_pairs(scope)
-    with_rows = [pair for pair in pairs if pair[0].responses and pair[1].responses]
-    tests = [unpaired_tests(cells, [pair for pair in pairs if pair not in with_rows])]
-    tests += [paired(scope, with_rows, grouped=True)] if with_rows else []
+    tests = compared(scope, clean_pairs(scope), grouped=True, cells=cells)
     names = {"run_a": "run", "run_b": "clean_run", "n": "shared", "accuracy_a": "own", "accuracy_b": "clean"}
     names |= {"low": "difference_low", "high": "difference_high", "only_a": "gained", "only_b": "lost"}
     kept = [*names, "panel", "grp", "both", "difference", "detectable", "p", "test"]
-    found = pd.concat([each.reindex(columns=kept) for each in tests], ignore_index=True).rename(columns=names)
+    found = tests[kept].rename(columns=names)
     table = cells.merge(found.astype(dict.fromkeys(CELL, np.int64)), how="left", on=list(CELL))
     return adjusted_by_model(scope, by_run_order(scope, table))
 
 
 def change_method(scope: Scope, table: pd.DataFrame) -> str:
-    tested = table.dropna(subset="test")
-    sentences = [paired_method(tested)] * bool((tested["test"] != FISHER).any())
-    sentences += [UNPAIRED_METHOD] * bool((tested["test"] == FISHER).any())
-    return " ".join([*sentences, adjustment_method(scope, table)]).strip()
+    return f"{compared_method(table.dropna(subset='test'))} {adjustment_method(scope, table)}".strip()
 
 
 def with_retained(scope: Scope, table: pd.DataFrame, chance: float | None) -> pd.DataFrame:
@@ -209,7 +203,7 @@ def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
         GROUP BY ALL
         """
     )
-    stated = pd.Series([totals_of(scope.study.runs[run]).chance for run in table["run"]], dtype=float)
+    stated = pd.Series([scope.study.runs[run].totals.chance for run in table["run"]], dtype=float)
     return table[list(CELL)].merge(found, how="left")["chance"].astype(float).fillna(stated)
 
 

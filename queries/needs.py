@@ -4,19 +4,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..data.study import Study
+from ..data.totals import TOTALS_NOTE
 
 
 @dataclass(frozen=True)
 class Need:
     what: str  # completes "It needs ...", and says which file would bring it
-    met: Callable[[Study, str], bool]  # by one benchmark; it reads the catalog, not the tables
+    test: Callable[[Study, str], bool]  # of one benchmark; it reads the catalog, not the tables
+    totals: bool = False  # a benchmark with no rows can meet it
+
+    def met(self, study: Study, benchmark: str) -> bool:
+        return (self.totals or study.benchmarks[benchmark].items > 0) and self.test(study, benchmark)
 
     def met_in(self, study: Study) -> bool:
         return any(self.met(study, benchmark) for benchmark in study.benchmarks)
 
 
-RUNS = Need("a result file, with one row for each item", lambda study, benchmark: True)
+def why_no_rows(study: Study, *benchmarks: str) -> str:
+    """A sentence to follow that of an unmet need, if these benchmarks, or else all, have nothing but totals."""
+    runs = [run for run in study.runs if not benchmarks or run.benchmark in benchmarks]
+    return f" {TOTALS_NOTE}" * (any(run.totals.tallies for run in runs) and not any(run.responses for run in runs))
+
+
+def _answered(study: Study, benchmark: str) -> bool:
+    return any(run.responses or run.totals.tallies for run in study.runs if run.benchmark == benchmark)
+
+
+RUNS = Need("a result file, with one row for each item", _answered, totals=True)
+ROWS = Need(RUNS.what, lambda study, benchmark: True)
 FACETS = Need(
     "a category for each item: a column in the result files, or an item table with the same ids",
     lambda study, benchmark: bool(study.facets(benchmark)),
+    totals=True,
 )

@@ -12,10 +12,12 @@ from ..data.errors import EvalsightError, unknown
 from ..data.result import RUN_COLUMNS, Column, Counts
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Study
+from ..data.totals import TOTALS_NOTE
 from ..data.wording import listing
 from .grouping import MISSING, Grouping, grouping, split_pair
-from .needs import FACETS
+from .needs import FACETS, why_no_rows
 from .outcomes import baseline_of, outcomes
+from .total_counts import beyond_totals, plus_totals
 
 _NO_GROUPS = "SELECT NULL::INTEGER AS item, 0 AS code WHERE false"
 
@@ -55,8 +57,10 @@ class Scope:
         self.within = self._grouping(selection.within)
         for name in {*self.where, selection.by, selection.within} - {None}:
             benchmarks &= {facet.benchmark for facet in self._facets if facet.name == name}
-        self.runs = [run for run in self._asked if run.benchmark in benchmarks]
-        self.benchmarks = list(dict.fromkeys(run.benchmark for run in self.runs))
+        runs = [run for run in self._asked if run.benchmark in benchmarks]
+        self.runs = [run for run in runs if not beyond_totals(self, run)]
+        self.benchmarks = list(dict.fromkeys(run.benchmark for run in runs))
+        self._totals_left = [run for run in runs if beyond_totals(self, run)]
         self._regrouping: _Regrouping | None = None
         self._read: Sequence[Run] | None = None
 
@@ -146,9 +150,14 @@ class Scope:
         groupings = (("within", self.within), ("group", self.by))
         return (*RUN_COLUMNS, *(Column(name, each.facet, "name") for name, each in groupings if each))
 
+    @property
+    def is_regrouped(self) -> bool:
+        return self._regrouping is not None
+
     def counts(self) -> Counts:
         row = self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
-        return Counts(len(self.runs), *map(int, row))
+        counts = Counts(sum(bool(run.responses or run.totals.tallies) for run in self.runs), *map(int, row))
+        return counts if self.is_regrouped else plus_totals(self, counts)
 
     def note_only(self, runs: Sequence[Run]) -> None:
         """For an analysis that read other runs than those selected: the notes are to be about these."""
@@ -161,6 +170,7 @@ class Scope:
         notes += dict.fromkeys(self._bound_note(run) for run in runs if run.role == "upper bound")
         if left := dict.fromkeys(run.benchmark for run in self._asked if run.benchmark not in self.benchmarks):
             notes.append(f"Left out, for lack of the chosen facet: {listing(left)}.")
+        notes += self._totals_notes(runs)
         if any(len(run.judges) > 1 for run in runs):
             rule = self.selection.judge
             wording = {
@@ -173,6 +183,15 @@ class Scope:
             notes.append(f"Scores are the metric {listing(sorted(metrics))}.")
         return notes
 
+    def _totals_notes(self, runs: Sequence[Run]) -> list[str]:
+        notes = [TOTALS_NOTE] * any(run.totals.tallies for run in runs)
+        if notes and (self.selection.empty, self.selection.errors) != (Selection.empty, Selection.errors):
+            notes.append("Totals were counted by their script, so the rules for empty replies and errors pass them by.")
+        if left := self._totals_left:
+            names = listing(dict.fromkeys(map(self.study.label, left)))
+            notes.append(f"Left out, as totals do not tell {beyond_totals(self, left[0])}: {names}.")
+        return notes
+
     def _bound_note(self, run: Run) -> str:
         retried = f"'{self.study.display.name(run.condition)}' retried only the items that were wrong at baseline"
         if baseline_of(self.study, run):
@@ -182,6 +201,8 @@ class Scope:
     def _facet(self, name: str) -> list[Facet]:
         if facets := [facet for facet in self._facets if facet.name == name]:
             return facets
+        if not self._facets and (why := why_no_rows(self.study, *self.selection.benchmark)):
+            raise EvalsightError(f"There is no facet '{name}'.{why}")
         raise unknown("facet", name, (facet.name for facet in self._facets))
 
     def _grouping(self, name: str | None, merge: Sequence[str] = (), cuts: Sequence[float] = ()) -> Grouping | None:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.result import Column, interval
 from ..stats.intervals import Floats, Moments, clustered_size, floats, ratio, wilson
 from .scope import Scope
+from .total_counts import total_counts
 
 CELL = ("run", "panel", "grp")
 NOTHING_SCORED = "No response in this selection has a score."
@@ -26,8 +27,23 @@ def tallies(scope: Scope, keys: Sequence[str] = CELL, rows: str = "grouped", **v
     """One row for each value of `keys`: n, items, correct, accuracy, low, high, unscored, effective_n, independent.
 
     `rows` is a relation, or a query in brackets, with the columns of `picked` and the keys; `values` are its
-    parameters. The keys include `run`, as runs are never pooled.
+    parameters. The keys include `run`, as runs are never pooled. Runs of totals have only the default cells.
     """
+    cells = _of_rows(scope, keys, rows, **values)
+    plain = (tuple(keys), rows) == (CELL, "grouped") and not scope.is_regrouped
+    return beside_totals(cells, total_counts(scope)) if plain and any(r.totals.tallies for r in scope.runs) else cells
+
+
+def beside_totals(cells: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:
+    """Tallies, with more for the cells of `total_counts`, whose items are taken to be independent."""
+    n, rate = counted["n"], ratio(counted["correct"], counted["n"])
+    low, high = wilson(rate, n)
+    more = counted.assign(items=n, accuracy=rate, low=low, high=high, effective_n=n, independent=True)
+    more = more[list(cells.columns)].astype(cells.dtypes.to_dict())
+    return pd.concat([cells, more], ignore_index=True).sort_values(list(CELL), ignore_index=True)
+
+
+def _of_rows(scope: Scope, keys: Sequence[str], rows: str, **values: Any) -> pd.DataFrame:
     cell = ", ".join(keys)
     cells = scope.sql(
         f"""

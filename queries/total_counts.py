@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from ..data.catalog import Run
 from ..data.result import Counts
-from ..data.totals import Tally, Totals
+from ..data.totals import Tally
 from .grouping import Grouping
 
 if TYPE_CHECKING:
@@ -30,10 +30,6 @@ class Stated(Counts):
         return self.text
 
 
-def totals_of(run: Run) -> Totals:
-    return getattr(run, "totals", None) or Totals()
-
-
 def total_counts(scope: "Scope") -> pd.DataFrame:
     """n, correct, unscored and the confusion counts (NaN where unknown) of each run, panel and grp."""
     sums = ["n", "correct", "unscored", *CONFUSION]
@@ -49,22 +45,40 @@ def total_counts(scope: "Scope") -> pd.DataFrame:
     return frame.groupby(list(_CELL), as_index=False)[sums].sum(min_count=1)
 
 
+def _facets(scope: "Scope") -> set[str]:
+    return {*scope.where, *(each.facet for each in (scope.by, scope.within) if each)}
+
+
+def beyond_totals(scope: "Scope", run: Run) -> str | None:
+    """What the selection asks that this run's totals cannot tell. They know one score, and at most the category."""
+    if not run.totals.tallies:
+        return None
+    if scope.selection.metric is not None:
+        return f"the metric {scope.selection.metric}"
+    categories = {each.category for each in run.totals.tallies if each.category}
+    groupings = [each for each in (scope.by, scope.within) if each]
+    fits = categories and all(categories <= set(each.values) for each in groupings)
+    unknown = _facets(scope) - ({"category"} if fits else set())
+    return f"each item's {min(unknown)}" if unknown else None
+
+
 def _selected(scope: "Scope", run: Run) -> Iterator[tuple[int, int, Tally]]:
-    """Totals know no facet but the category."""
-    facets = {*scope.where, *(each.facet for each in (scope.by, scope.within) if each)}
+    if not run.totals.tallies or beyond_totals(scope, run):
+        return
+    facets = _facets(scope)
 
     def code(grouping: Grouping | None, category: str) -> int:
         return grouping.codes[grouping.values.index(category)] if grouping else 0
 
-    for each in totals_of(run).tallies:
+    for each in run.totals.tallies:
         if each.category is None and not facets:
             yield 0, 0, each
-        elif each.category and facets == {"category"} and each.category in scope.where.get("category", [each.category]):
+        elif each.category and facets and each.category in scope.where.get("category", [each.category]):
             yield code(scope.within, each.category), code(scope.by, each.category), each
 
 
 def plus_totals(scope: "Scope", counts: Counts) -> Counts:
-    if not any(totals_of(run).tallies for run in scope.runs) or (counted := total_counts(scope)).empty:
+    if not any(run.totals.tallies for run in scope.runs) or (counted := total_counts(scope)).empty:
         return counts
     runs = counted.groupby("run")[["n", "unscored"]].sum()
     items = runs.sum(axis=1).groupby([scope.study.runs[run].benchmark for run in runs.index]).max()

@@ -1,36 +1,50 @@
-"""Runs that are totals only, as cells beside those that `tallies` makes of rows."""
+"""Tests between runs of which one, or both, are totals only."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..data.catalog import Run
 from ..stats.contingency import fisher
-from ..stats.intervals import detectable_gap, newcombe, ratio, wilson
+from ..stats.intervals import detectable_gap, newcombe
+from .pairing import paired, paired_method
 from .scope import Scope
 from .tallies import CELL, tallies
-from .total_counts import total_counts
 
 FISHER = "Fisher exact, unpaired"
-UNPAIRED_METHOD = (
+_METHOD = (
     "Totals cannot be paired, so they get Fisher's exact test and Newcombe's 95% interval, "
     "which are cautious where two runs answered the same items."
 )
 
 
-def with_totals(scope: Scope, counted: pd.DataFrame | None = None) -> pd.DataFrame:
-    """`tallies(scope)`, and the like for totals. `counted` stands in for `total_counts`, to count something else."""
-    cells, counted = tallies(scope), total_counts(scope) if counted is None else counted
-    if counted.empty:
-        return cells
-    rate = ratio(counted["correct"], counted["n"])
-    low, high = wilson(rate, counted["n"])
-    more = counted.assign(items=counted["n"], accuracy=rate, low=low, high=high, effective_n=counted["n"])
-    more = more.assign(independent=True).reindex(columns=cells.columns).astype(cells.dtypes.to_dict())
-    return pd.concat([cells, more], ignore_index=True).sort_values(list(CELL), ignore_index=True)
+def compared(
+    scope: Scope, pairs: Sequence[tuple[Run, Run]], grouped: bool = False, cells: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """`paired`, and then unpaired tests of the pairs with a run of totals, in which the counts of items are NaN.
+
+    `cells` are the runs' tallies, if at hand.
+    """
+    loose = [(a, b) for a, b in pairs if a.totals.tallies or b.totals.tallies]
+    tests = paired(scope, [(a, b) for a, b in pairs if not (a.totals.tallies or b.totals.tallies)], grouped)
+    if not loose:
+        return tests
+    if cells is None:
+        whole = scope if grouped else scope.narrowed(by=None, within=None, merge=(), cut=())
+        cells = tallies(whole.of_runs(dict.fromkeys(run for pair in loose for run in pair)))
+    more = unpaired_tests(cells, loose).reindex(columns=tests.columns).assign(independent=True)
+    return pd.concat([tests, more], ignore_index=True) if len(tests) else more
 
 
-def unpaired_tests(cells: pd.DataFrame, pairs: list[tuple[Run, Run]]) -> pd.DataFrame:
-    """As `paired` gives them, from the runs' cells alone. Rows that are not independent count at their effective n."""
+def compared_method(tests: pd.DataFrame) -> str:
+    """The sentences that name the tests and intervals of rows that `compared` made."""
+    loose = tests["test"] == FISHER
+    return " ".join([paired_method(tests)] * bool((~loose).any()) + [_METHOD] * bool(loose.any()))
+
+
+def unpaired_tests(cells: pd.DataFrame, pairs: Sequence[tuple[Run, Run]]) -> pd.DataFrame:
+    """From the runs' tallies alone. Rows that are not independent count at their effective n."""
     scored = cells[cells["n"] > 0]
     table = pd.DataFrame([(a.run, b.run) for a, b in pairs], columns=["run_a", "run_b"], dtype=np.int64)
     for side in ("_a", "_b"):

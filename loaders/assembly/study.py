@@ -22,6 +22,7 @@ from .runs import name_runs
 from .short_names import short_names
 from .stack import Stack
 from .tasks import group_by_task
+from .totals import add_totals
 
 
 def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
@@ -54,6 +55,7 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
         benchmarks.append(Benchmark(group.name, stack.size, len({each.item for each in pictures if each.path})))
         _report_undescribed(stack, len(group.tables), reports)
 
+    add_totals(parts, benchmarks, runs, facets, reports)
     if runs:
         fields = ("run", "benchmark", "model", "condition", "role", "baseline", "severity")
         rows = [{name: getattr(run, name) for name in fields} | {"metric": (*run.metrics, None)[0]} for run in runs]

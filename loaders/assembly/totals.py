@@ -20,7 +20,7 @@ def add_totals(
     pieces = [
         Piece(part, part.source.parent, part.about.runs[0].benchmark)
         for part in parts
-        if any(run.totals for run in part.about.runs)
+        if any(getattr(run, "totals", None) for run in part.about.runs)
     ]
     places = {(run.benchmark, run.model, run.condition): run.run for run in runs}
     # Counts, AMBER's scores and each kind of array come in files of their own, whose runs are not rivals for a name.
@@ -33,7 +33,7 @@ def add_totals(
     for name in dict.fromkeys(run.benchmark for run in runs):
         if all(benchmark.name != name for benchmark in benchmarks):
             benchmarks.append(Benchmark(name, 0, 0))
-            tallies = (tally for run in runs if run.benchmark == name and run.totals for tally in run.totals.tallies)
+            tallies = (tally for run in runs if run.benchmark == name for tally in run.totals.tallies)
             if categories := sorted({tally.category for tally in tallies if tally.category}, key=natural_order):
                 facets.append(Facet(name, "category", tuple(categories), numeric=False, multiple=False))
 
@@ -47,7 +47,7 @@ def _with_totals(run: Run, named: NamedRun, reports: Reports) -> Run:
     *replaced, (piece, index) = named.members
     for other, _ in replaced:
         reports.warn(other.part, f"{piece.part.source.name} replaces its figures. Give each file a name of its own.")
-    before, own = run.totals or Totals(), piece.part.about.runs[index].totals or Totals()
+    before, own = run.totals, piece.part.about.runs[index].totals or Totals()
     if own.tallies and run.responses:
         reports.warn(piece.part, "Where a run also has rows, they stand in place of its totals.")
         return run

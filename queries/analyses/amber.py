@@ -16,7 +16,7 @@ from ..analysis import analysis
 from ..interventions import place_of, treatments, with_clean_runs
 from ..needs import Need
 from ..scope import Scope
-from ..total_counts import Stated, totals_of
+from ..total_counts import Stated
 
 _METHOD = (
     "CHAIR is the share of mentioned objects that are not there, Cover the share of the picture's objects that are "
@@ -35,14 +35,15 @@ _FIELDS = ("run", "metric", "value", "low", "high", "splits", "n")
 
 SCORED_BY_AMBER = Need(
     "AMBER's scores: its scorer's printed output in a .txt file, or statistics of splits",
-    lambda study, benchmark: any(totals_of(run).named(*AMBER) for run in study.runs if run.benchmark == benchmark),
+    lambda study, benchmark: any(run.totals.named(*AMBER) for run in study.runs if run.benchmark == benchmark),
+    totals=True,
 )
 
 
 @analysis("AMBER", NoOptions, SCORED_BY_AMBER)
 def amber(scope: Scope, _: NoOptions) -> Result:
-    scope = with_clean_runs(scope, lambda each: totals_of(each.run).named(*AMBER))
-    rows = [_row(run, series) for run in scope.runs for series in totals_of(run).named(*AMBER)]
+    scope = with_clean_runs(scope, lambda each: each.run.totals.named(*AMBER))
+    rows = [_row(run, series) for run in scope.runs for series in run.totals.named(*AMBER)]
     long = pd.DataFrame(rows, columns=_FIELDS)
     wide = long.groupby("run", sort=False, as_index=False)[["splits", "n"]].first()
     wide = wide.assign(**{name.lower(): long.loc[long["metric"] == name, "value"].to_numpy(float) for name in AMBER})

@@ -26,8 +26,7 @@ from ..interventions import (
 )
 from ..needs import Need
 from ..scope import Scope
-from ..tallies import ACCURACY_COLUMNS, interval_method
-from ..totals import with_totals
+from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
 
 
 def _degraded(each: Treated) -> bool:
@@ -38,6 +37,7 @@ def _degraded(each: Treated) -> bool:
 DEGRADED = Need(
     "runs on degraded pictures, with conditions such as blur=2, drop_0.5 or no_image, or a severity column",
     lambda study, benchmark: any(_degraded(each) for each in treatments(study) if each.run.benchmark == benchmark),
+    totals=True,
 )
 
 
@@ -50,7 +50,7 @@ class ChanceOptions:
 def degradation(scope: Scope, options: ChanceOptions) -> Result:
     asked = scope.runs
     scope = with_clean_runs(scope, _degraded)
-    cells = with_retained(scope, against_clean(scope, with_totals(scope)), options.chance)
+    cells = with_retained(scope, against_clean(scope, tallies(scope)), options.chance)
     treated = [treatments(scope.study)[run] for run in cells["run"]]
     kinds = [each.kind if _degraded(each) else CLEAN for each in treated]
     severities = [each.done.severity if each.done else None for each in treated]

@@ -14,7 +14,7 @@ from ...stats.intervals import Z
 from ..analysis import analysis
 from ..needs import Need
 from ..scope import Scope
-from ..total_counts import Stated, totals_of
+from ..total_counts import Stated
 
 _LAYER = Column("layer", "Layer", "count")
 _COLUMNS = (*RUN_COLUMNS, Column("measure", "Measure"), _LAYER, Column("value", "Mean", "number"), interval("number"))
@@ -34,15 +34,16 @@ _METHOD = (
 
 BY_LAYERS = Need(
     "arrays by layer: block_similarity_data.npz, or means.npy with stds.npy",
-    lambda study, benchmark: any(totals_of(run).named(*BY_LAYER) for run in study.runs if run.benchmark == benchmark),
+    lambda study, benchmark: any(run.totals.named(*BY_LAYER) for run in study.runs if run.benchmark == benchmark),
+    totals=True,
 )
 
 
 @analysis("Token geometry by layer", NoOptions, BY_LAYERS)
 def layers(scope: Scope, _: NoOptions) -> Result:
-    found = [(run, series) for run in scope.runs for series in totals_of(run).named(*BY_LAYER)]
+    found = [(run, series) for run in scope.runs for series in run.totals.named(*BY_LAYER)]
     curves = [_curve(*each) for each in found] or [pd.DataFrame(columns=["run", "measure", "layer", "value"])]
-    blocks = [_blocks(run, series) for run in scope.runs for series in totals_of(run).named(BLOCKS)]
+    blocks = [_blocks(run, series) for run in scope.runs for series in run.totals.named(BLOCKS)]
     table = scope.named(pd.concat(curves))
     extras = (
         {"blocks": Table("Similarity between blocks", scope.named(pd.concat(blocks)), _BLOCK_COLUMNS)} if blocks else {}
@@ -62,7 +63,7 @@ def _curve(run: Run, series: Series) -> pd.DataFrame:
 
 
 def _blocks(run: Run, series: Series) -> pd.DataFrame:
-    depth = len(totals_of(run).named(GAP)[0].values)
+    depth = len(run.totals.named(GAP)[0].values)
     side = math.isqrt(len(series.values) // depth)
     layer, a, b = np.indices((depth, side, side)).reshape(3, -1)
     return pd.DataFrame({"run": run.run, "layer": layer, "block_a": a, "block_b": b, "value": series.values})

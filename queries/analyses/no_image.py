@@ -23,8 +23,7 @@ from ..interventions import (
 )
 from ..needs import Need
 from ..scope import Scope
-from ..tallies import interval_method
-from ..totals import with_totals
+from ..tallies import interval_method, tallies
 from .degradation import ChanceOptions
 
 _COLUMNS = (
@@ -56,6 +55,7 @@ def _blind(each: Treated) -> bool:
 BLIND = Need(
     "a run without pictures, under a condition such as no_image or text_only",
     lambda study, benchmark: any(_blind(each) for each in treatments(study) if each.run.benchmark == benchmark),
+    totals=True,
 )
 
 
@@ -63,7 +63,7 @@ BLIND = Need(
 def no_image(scope: Scope, options: ChanceOptions) -> Result:
     scope = with_clean_runs(scope, _blind)
     blind = scope.of_runs(run for run in scope.runs if _blind(treatments(scope.study)[run.run]))
-    cells = with_retained(scope, against_clean(scope, with_totals(scope)), options.chance)
+    cells = with_retained(scope, against_clean(scope, tallies(scope)), options.chance)
     cells = cells[cells["run"].isin([run.run for run in blind.runs])]
     table, items = scope.named(cells.drop(columns=["clean_run", "own"])), _items(blind)
     notes = chance_notes(table)

@@ -13,8 +13,8 @@ from ..group_tests import corrected, correction_method
 from ..interventions import place_of
 from ..needs import Need
 from ..scope import Scope
-from ..total_counts import totals_of
-from ..totals import UNPAIRED_METHOD, unpaired_tests, with_totals
+from ..tallies import tallies
+from ..totals import compared_method, unpaired_tests
 
 _COLUMNS = (
     Column("model_a", "A", "name"),
@@ -31,25 +31,28 @@ _COLUMNS = (
 TOTALS = Need(
     "the totals of two models on one benchmark",
     lambda study, benchmark: (
-        len({run.model for run in study.runs if run.benchmark == benchmark and totals_of(run).tallies}) > 1
+        len({run.model for run in study.runs if run.benchmark == benchmark and run.totals.tallies}) > 1
     ),
+    totals=True,
 )
 
 
 @analysis("Models compared by their totals", NoOptions, TOTALS)
 def unpaired(scope: Scope, _: NoOptions) -> Result:
-    scope = scope.of_runs(run for run in scope.runs if totals_of(run).tallies)
+    scope = scope.of_runs(run for run in scope.runs if run.totals.tallies)
     pairs = [
         (a, b)
         for a, b in itertools.combinations(scope.runs, 2)
         if (a.benchmark, a.condition) == (b.benchmark, b.condition)
     ]
-    tests = unpaired_tests(with_totals(scope), pairs)
+    tests = unpaired_tests(tallies(scope), pairs)
     others = pd.Series([scope.study.runs[run].model for run in tests.pop("run_b")], dtype="str")
     table = scope.named(tests.rename(columns={"run_a": "run"})).rename(columns={"model": "model_a"})
     table.insert(2, "model_b", others)
     table = corrected(table, ["benchmark", "condition"], scope.selection.correction)
-    method = f"{UNPAIRED_METHOD} {correction_method(table, 'the pairs of one condition', scope.selection.correction)}"
+    method = (
+        f"{compared_method(table)} {correction_method(table, 'the pairs of one condition', scope.selection.correction)}"
+    )
     return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, scope.counts())
 
 

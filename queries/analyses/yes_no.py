@@ -22,9 +22,8 @@ from ..interventions import (
     with_clean_runs,
 )
 from ..scope import Scope
-from ..tallies import CELL, interval_method
-from ..total_counts import CONFUSION, total_counts
-from ..totals import with_totals
+from ..tallies import CELL, beside_totals, interval_method, tallies
+from ..total_counts import CONFUSION, plus_totals, total_counts
 
 _COLUMNS = (
     *(Column(name, name.upper(), "count") for name in CONFUSION),
@@ -63,7 +62,7 @@ def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     replies = answered(scope, "score", options.shared)
     counted = pd.concat([_confusion(replies), totals.drop(columns=["n", "unscored"])], ignore_index=True)
     yeses = answered(scope, "(said IS NOT DISTINCT FROM 'yes')::DOUBLE", options.shared)
-    cells = with_totals(yeses, totals.assign(correct=totals["tp"] + totals["fp"]))
+    cells = beside_totals(tallies(yeses), totals.assign(correct=totals["tp"] + totals["fp"]))
     cells = against_clean(yeses, cells).drop(columns=["correct", "clean_run", "both", "gained", "lost"])
     cells = cells.rename(columns={"accuracy": "yes_rate", "own": "shared_yes_rate", "clean": "clean_yes_rate"})
     cells = _with_rates(cells.merge(counted, on=list(CELL)))
@@ -73,7 +72,7 @@ def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     method = f"{_METHOD} {interval_method(cells)} {change_method(scope, cells)}".strip()
     extras = {"means": _means(scope, table)} if scope.by else {}
     finding = _finding(scope, table[cells["run"].isin(asked)], kinds)
-    return Result(table, columns, finding, method, replies.counts(), _notes(table, kinds), extras)
+    return Result(table, columns, finding, method, plus_totals(scope, replies.counts()), _notes(table, kinds), extras)
 
 
 def _confusion(replies: Scope) -> pd.DataFrame:

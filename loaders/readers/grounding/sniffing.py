@@ -62,5 +62,7 @@ def model_in(path: Path) -> str:
     names = [(name, rest) for name in whole if (rest := _SCRIPT_WORDS.sub("", name).strip("_-. "))]
     if not names:
         return "model"
-    hint = names[0][1]
-    return next((name for name, _ in reversed(names[1:]) if hint.lower() in name.lower() and name == _), hint)
+    (name, hint), *above = names
+    # The scripts name only a family, such as qwen, which a folder of the user's may spell out.
+    fuller = [folder for folder, _ in above[:2] if len(hint) > 2 and folder.lower().startswith(hint.lower())]
+    return fuller[-1] if fuller and name != hint else hint

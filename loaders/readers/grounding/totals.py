@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ....data.interventions import with_severity
-from ....data.totals import TOTALS_NOTE, Confusion, Tally, Totals
+from ....data.totals import Confusion, Tally, Totals
 from ....data.wording import count
 from ...frames.json_files import load
 from ...source import BadFile, Parsed, Source, report, skipped
@@ -66,7 +66,7 @@ def read(source: Source) -> Parsed:
     if found is None:
         return skipped(source, "A summary or settings: it has no row for each item.")
     tallies = {"image_swap" if name == "swap" else name: each for name, each in found.tallies.items()}
-    model, note = found.model or model_in(source.path), f"{TOTALS_NOTE} {found.note}".strip()
+    model, note = found.model or model_in(source.path), found.note
     runs = [
         replace(
             run_under(name, list(tallies), model, found.benchmark, note), totals=Totals(tuple(each), (), found.chance)
