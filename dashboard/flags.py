@@ -7,6 +7,7 @@ from typing import TypeVar
 from ..data.analyses import ANALYSES, module_of
 from ..data.options import options_of, updated
 from ..data.result import Result
+from ..data.review_log import FILE_NAME
 from ..data.selection import Selection
 from ..data.study import Study
 from ..data.styling import Naming
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 def add_paths(parser: ArgumentParser, required: bool = True) -> None:
     parser.add_argument("paths", nargs="+" if required else "*", metavar="PATH", help="a file or folder of results")
+    parser.add_argument("--reviews", metavar="FILE", help=f"the file of reviews (default: {FILE_NAME} beside the results)")
 
 
 def add_options(parser: ArgumentParser, kind: type, title: str) -> None:

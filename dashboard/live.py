@@ -20,13 +20,14 @@ _REST_AFTER_SURVEY, _REST_AFTER_LOAD = 20, 3  # times as long as each took, so t
 
 
 class LiveStudy:
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], reviews: str | None = None) -> None:
         self.progress = (0.0, "Looking for results")
         self.tried = threading.Event()  # set once there is a study or a problem
         self.opened: tuple[Study, Survey] | None = None  # the last that loaded
         self.problem = ""  # why the files, as they are now, do not load
         self.generation = 0  # grows whenever either of the two changes
         self._paths = [Path(path) for path in paths]  # none, for the demo
+        self._reviews = Path(reviews) if reviews else None
         self._lock = threading.RLock()
         self._wanted = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -63,7 +64,7 @@ class LiveStudy:
         found = survey(self._paths or [self._demo()])
         surveyed = time.monotonic()
         if self.opened is None:
-            self.opened = load(found, self._report), found
+            self.opened = load(found, self._report, self._reviews), found
             return 0
         old, known = self.opened
         same = (found.paths, found.version, found.settings.config) == (
@@ -72,7 +73,7 @@ class LiveStudy:
             known.settings.config,
         )
         if not same or not all(map(os.path.exists, old.catalog.parts)):
-            new = load(found, self._report)
+            new = load(found, self._report, self._reviews)
             # Names and colours that were changed but not saved stay, unless the file's own have changed.
             if found.paths[0] == known.paths[0] and new.config.display == known.settings.config.display:
                 new.restyle(old.own_display)

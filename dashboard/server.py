@@ -22,16 +22,16 @@ from .live import LiveStudy
 _FIRST_PORT = 8501
 
 
-def app_arguments(paths: Sequence[str], token: str | None) -> dict[str, Any]:
+def app_arguments(paths: Sequence[str], token: str | None, reviews: str | None = None) -> dict[str, Any]:
     """For st.App. Loading starts now, while the server and the browser start."""
     return {
-        "script_path": functools.partial(shell.main, LiveStudy(paths)),
+        "script_path": functools.partial(shell.main, LiveStudy(paths, reviews)),
         "middleware": [Middleware(Guard, token=token)],
         "on_script_error": shell.apologise,
     }
 
 
-def serve(paths: Sequence[str], host: str, port: int | None, open_browser: bool) -> None:
+def serve(paths: Sequence[str], host: str, port: int | None, open_browser: bool, reviews: str | None) -> None:
     token = None if is_loopback(host) else secrets.token_urlsafe(24)
     port = _free_port(host, port)
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
@@ -47,7 +47,7 @@ def serve(paths: Sequence[str], host: str, port: int | None, open_browser: bool)
     own = {"server.address": host, "server.port": port, "server.headless": True, "server.enableCORS": True}
     quiet = {"logger.level": "warning", "logger.hideWelcomeMessage": True}
     settings = tomllib.loads((Path(__file__).parent / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    st.App(**app_arguments(paths, token), lifespan=announce).run(config=dict(_dotted(settings)) | own | quiet)
+    st.App(**app_arguments(paths, token, reviews), lifespan=announce).run(config=dict(_dotted(settings)) | own | quiet)
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -55,10 +55,15 @@ class Counts:
     items: int = 0
     scored: int = 0
     unscored: int = 0
+    overridden: int = 0  # of the scored, those whose verdict a review set
+    excluded: int = 0  # items that reviews left out; they are in none of the other counts
 
     def __str__(self) -> str:
         scored = f"{count(self.scored, 'scored response')} of {count(self.runs, 'run')} to {count(self.items, 'item')}"
-        return f"{scored}; {self.unscored:,} unscored." if self.unscored else f"{scored}; none unscored."
+        reviews = [f"{count(self.overridden, 'verdict')} overridden"] * bool(self.overridden)
+        reviews += [f"{count(self.excluded, 'item')} excluded"] * bool(self.excluded)
+        by_review = f"; {' and '.join(reviews)} by review" * bool(reviews)
+        return f"{scored}; {f'{self.unscored:,}' if self.unscored else 'none'} unscored{by_review}."
 
 
 def _as_typed(path: str) -> str:
@@ -79,6 +84,7 @@ class Origin:
     selection: Selection = field(default_factory=Selection)
     options: object = NoOptions()
     simulated: bool = False
+    reviews: str | None = None  # the file, if the user named one
 
     def command(self, verb: str, *more: str) -> str:
         """The command that rebuilds it."""
@@ -88,6 +94,7 @@ class Origin:
                 verb,
                 *filter(None, [self.name]),
                 *map(_as_typed, self.paths),
+                *(["--reviews", _as_typed(self.reviews)] if self.reviews else []),
                 *flags(self.selection),
                 *flags(self.options),
                 *more,

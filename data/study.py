@@ -19,10 +19,11 @@ from .config import Config
 from .display import Display
 from .errors import EvalsightError
 from .memo import Memo
+from .reviews import Reviews
 from .schema import PART_SHIFT, REPLY_COLUMNS, TABLES
 
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_CACHE_GONE = "The cached replies were deleted while in use. Open the results again to rebuild them."
+CACHE_GONE = "The cached replies were deleted while in use. Open the results again to rebuild them."
 
 
 class Derived:
@@ -36,7 +37,14 @@ class Study:
     """Its tables never change, so it is safe to share between threads."""
 
     def __init__(
-        self, catalog: Catalog, tables: Mapping[str, pa.Table], *, paths: Sequence[Path], config: Config, version: str
+        self,
+        catalog: Catalog,
+        tables: Mapping[str, pa.Table],
+        *,
+        paths: Sequence[Path],
+        config: Config,
+        version: str,
+        reviews: Reviews,
     ) -> None:
         self.catalog = catalog
         self.runs = catalog.runs
@@ -44,6 +52,8 @@ class Study:
         self.paths = tuple(paths)
         self.config = config
         self.version = version
+        self.reviews = reviews
+        self.lasting = Memo(64)  # for what depends on neither reviews nor display names
         self.restyle(config.display)
         self._derived = Memo(8)
         self._serial = itertools.count()
@@ -60,7 +70,12 @@ class Study:
         """Use other names, order and colours, in every tab, whether or not they are saved."""
         self.own_display = display  # the user's choices alone, which is what to save
         self.display = msgspec.structs.replace(display, names=self.catalog.short_names | display.names)
-        self.memo = Memo(256)
+        self._memos = Memo(2)
+
+    @property
+    def memo(self) -> Memo:
+        """It starts afresh with every review, so no key needs to mention them."""
+        return self._memos.get(self.reviews.now.version, lambda: Memo(256))
 
     def label(self, run: Run) -> str:
         return self.display.run(run.model, run.condition)
@@ -78,7 +93,7 @@ class Study:
         try:
             return cursor.execute(query, {name: value for name, value in values.items() if name in named})
         except duckdb.IOException as error:
-            raise EvalsightError(_CACHE_GONE) from error
+            raise EvalsightError(CACHE_GONE) from error
 
     def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
         with self.execute(query, values) as cursor:
@@ -109,7 +124,7 @@ class Study:
                         rows = file.read_row_group(group, columns=list(REPLY_COLUMNS), use_threads=False)
                         found |= {number: rows.slice((number - first) % size, 1).to_pylist()[0] for number in numbers}
             except (OSError, pa.ArrowInvalid) as error:
-                raise EvalsightError(_CACHE_GONE) from error
+                raise EvalsightError(CACHE_GONE) from error
         return found
 
 

@@ -10,12 +10,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+import pyarrow.parquet as pq
+
 from ..data.catalog import Catalog
 from ..data.errors import EvalsightError
-from ..data.study import Study
+from ..data.review_log import FILE_NAME, is_log
+from ..data.reviews import Reviews
+from ..data.study import CACHE_GONE, Study
 from .cache import Cache, Tables, cache_folder, digest
-from .finding import Listing, absolute, find
+from .finding import Listing, absolute, find, head
+from .parts import About
 from .settings import Settings, read_settings
+from .uploads import data_folder
 
 # Called with the share of the bytes read so far, and the name of the last file.
 Progress = Callable[[float, str], None]
@@ -29,23 +36,39 @@ class Survey:
     listing: Listing
     settings: Settings
     version: str
+    review_files: tuple[Path, ...] = ()  # those of the usual name
 
 
-def open_study(*paths: str | os.PathLike[str], progress: Progress | None = None) -> Study:
-    """Read the results, item tables and pictures in these files and folders. No file is changed."""
+def open_study(
+    *paths: str | os.PathLike[str], reviews: str | os.PathLike[str] | None = None, progress: Progress | None = None
+) -> Study:
+    """Read the results, item tables and pictures in these files and folders. No file is changed.
+
+    `reviews` is a file of reviews to use in place of those beside the results.
+    """
     if not paths:
         raise EvalsightError("Name at least one file or folder of results.")
-    return load(survey([Path(path) for path in paths]), progress)
+    return load(survey([Path(path) for path in paths]), progress, None if reviews is None else Path(reviews))
 
 
 def survey(paths: Sequence[Path]) -> Survey:
     listing = find(paths, cache_folder())
+    logs = [path for path, found in listing.files.items() if _holds_reviews(path, found.stamp)]
+    for path in logs:
+        del listing.files[path]
     settings = read_settings([absolute(path) for path in paths], listing)
     said = (settings.files, sorted(settings.named), settings.conditions, settings.problems)
-    return Survey(tuple(paths), listing, settings, digest((dataclasses.replace(listing, configs=[]), said)))
+    version = digest((dataclasses.replace(listing, configs=[]), said))
+    return Survey(tuple(paths), listing, settings, version, tuple(path for path in logs if path.name == FILE_NAME))
 
 
-def load(found: Survey, progress: Progress | None = None) -> Study:
+@functools.lru_cache(maxsize=1 << 16)
+def _holds_reviews(path: Path, stamp: object) -> bool:
+    """`stamp` makes the answer last only as long as the file stays the same."""
+    return path.name == FILE_NAME or is_log(head(path, 256))
+
+
+def load(found: Survey, progress: Progress | None = None, reviews: Path | None = None) -> Study:
     def read(cache: Cache) -> tuple[Catalog, Tables]:
         from .reading import read_all  # a cached study needs neither this nor the readers
 
@@ -63,7 +86,29 @@ def load(found: Survey, progress: Progress | None = None) -> Study:
         except OSError as error:
             advice = "Free some space, or set EVALSIGHT_CACHE_DIR to another folder."
             raise EvalsightError(f"Cannot write the cache in {cache_folder()}: {error}. {advice}") from error
-    return Study(catalog, tables, paths=found.paths, config=found.settings.config, version=found.version)
+    kept = _reviews(found, catalog, reviews)
+    return Study(catalog, tables, paths=found.paths, config=found.settings.config, version=found.version, reviews=kept)
+
+
+def _reviews(found: Survey, catalog: Catalog, named: Path | None) -> Reviews:
+    @functools.cache
+    def sources() -> list[Path]:
+        try:
+            stored = [pq.read_metadata(part).metadata[b"evalsight"] for part in catalog.parts]
+        except OSError as error:
+            raise EvalsightError(CACHE_GONE) from error
+        return [Path(msgspec.json.decode(each, type=About).reports[0].path) for each in stored]
+
+    roots = list(dict.fromkeys(path if path.is_dir() else path.parent for path in map(absolute, found.paths)))
+    above = [file for root in roots for folder in root.parents if os.path.isfile(file := folder / FILE_NAME)]  # noqa: PTH113
+    disposable = roots[0].is_relative_to(cache_folder())
+    return Reviews(
+        [*found.review_files, *above],
+        roots,
+        sources,
+        named=named and absolute(named),
+        instead=data_folder() / "demo-reviews.jsonl" if disposable else None,
+    )
 
 
 @functools.cache

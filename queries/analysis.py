@@ -31,7 +31,8 @@ class Analysis(Generic[Options]):
         for name in keywords.keys() - known.keys():
             raise unknown("option", name, known)
         chosen, options = updated(selection or Selection(), keywords), updated(self.options(), keywords)
-        result = study.memo.get((self.name, chosen, options), lambda: self._run(study, chosen, options))
+        with study.reviews.held():
+            result = study.memo.get((self.name, chosen, options), lambda: self._run(study, chosen, options))
         return dataclasses.replace(result, table=result.table.copy(deep=False))
 
     def _run(self, study: Study, selection: Selection, options: Options) -> Result:
@@ -42,7 +43,8 @@ class Analysis(Generic[Options]):
             scope = scope.narrowed(by=scope.main_facet())
         result = self.compute(scope, options)
         paths = tuple(map(str, study.paths))
-        origin = Origin(self.name, self.title, paths, scope.selection, options, study.config.simulated)
+        reviews = str(study.reviews.named) if study.reviews.named else None
+        origin = Origin(self.name, self.title, paths, scope.selection, options, study.config.simulated, reviews)
         return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes()))
 
 

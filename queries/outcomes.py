@@ -1,8 +1,11 @@
 """The one relation that turns scores into outcomes. A NULL score is unscored."""
 
+import pyarrow as pa
+
 from ..data.catalog import Run
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Derived, Study
+from .reviewed import applied, overrides
 
 _COMBINE = {"any": "max", "all": "min"}
 
@@ -50,8 +53,14 @@ def baseline_of(study: Study, run: Run, condition: str | None = None) -> Run | N
     return next((each for each in study.runs if (each.benchmark, each.model, each.condition) == wanted), None)
 
 
-def outcomes(study: Study, selection: Selection) -> Derived:
-    """(response, run, item, cluster, repeat, rater, score) for every response, under the selection's scoring rules."""
+def outcomes(study: Study, selection: Selection, *, overriding: bool = True, excluding: bool = True) -> Derived:
+    """(response, run, item, cluster, repeat, rater, score) under the selection's scoring rules and the reviews.
+
+    Every response has a row, but for those to items that a review excludes.
+    """
+    with study.reviews.held():
+        given = overrides(study, selection) if overriding else {}
+        excluded = sorted(applied(study, selection).excluded) if excluding else []
     own = f"""
         WITH read AS (
             SELECT response, run, score
@@ -71,14 +80,22 @@ def outcomes(study: Study, selection: Selection) -> Derived:
                END AS score
         FROM responses LEFT JOIN verdicts USING (response)
         """
+    if given:
+        own = f"""
+            SELECT * EXCLUDE (given) REPLACE (coalesce(given, score) AS score)
+            FROM ({own}) LEFT JOIN overrides USING (response)"""
     bounds = {
         run.run: baseline.run
         for run in study.runs
         if run.role == "upper bound" and (baseline := baseline_of(study, run)) and baseline is not run
     }
+    query = _WITH_BOUNDS.format(own=own) if bounds else own
+    rules = (selection.judge, selection.metric, selection.empty, selection.errors)
     return study.derive(
-        ("outcomes", selection.judge, selection.metric, selection.empty, selection.errors),
-        _WITH_BOUNDS.format(own=own) if bounds else own,
+        ("outcomes", rules, frozenset(given.items()), tuple(excluded)),
+        f"FROM ({query}) WHERE item NOT IN (SELECT unnest($excluded::INTEGER[]))" if excluded else query,
+        overrides=pa.table({"response": list(given), "given": list(given.values())}) if given else None,
+        excluded=excluded,
         bounds=list(bounds),
         baselines=list(bounds.values()),
         metric=selection.metric,
