@@ -20,7 +20,9 @@ T = TypeVar("T")
 
 def add_paths(parser: ArgumentParser, required: bool = True) -> None:
     parser.add_argument("paths", nargs="+" if required else "*", metavar="PATH", help="a file or folder of results")
-    parser.add_argument("--reviews", metavar="FILE", help=f"the file of reviews (default: {FILE_NAME} beside the results)")
+    parser.add_argument(
+        "--reviews", metavar="FILE", help=f"the file of reviews (default: {FILE_NAME} beside the results)"
+    )
 
 
 def add_options(parser: ArgumentParser, kind: type, title: str) -> None:

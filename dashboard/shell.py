@@ -16,6 +16,7 @@ from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
 from ..pages.widgets.sidebar import filters
 from ..pages.widgets.view import Desk, View
+from ..queries.needs import why_no_rows
 from .live import LiveStudy
 
 _LOGO, _ICON = (str(Path(__file__).with_name(name)) for name in ("logo.svg", "icon.svg"))
@@ -38,16 +39,19 @@ def main(live: LiveStudy) -> None:
     generation, opened, problem = live.generation, live.opened, live.problem
     if opened is None:
         text.notice("The results could not be opened", f"{problem}\nThis page opens them once that is mended.")
-    else:
+        _follow(live, generation, None)
+        return
+    with opened[0].reviews.held():
         _navigate(opened[0], Desk(opened[1], problem, live.refresh, live.upload))
-    _follow(live, generation)
+        reviews = opened[0].reviews.now.version
+    _follow(live, generation, reviews)
 
 
 @st.fragment(run_every=_FOLLOW_SECONDS)
-def _follow(live: LiveStudy, generation: int) -> None:
-    """Draw the page again once the study has changed. This only compares two numbers."""
+def _follow(live: LiveStudy, generation: int, reviews: object) -> None:
+    """Draw the page again once the study has changed, or a review was made elsewhere. This reads no file."""
     live.keep_watching()
-    if live.generation != generation:
+    if live.generation != generation or (live.opened and live.opened[0].reviews.version() != reviews):
         st.rerun()
 
 
@@ -100,7 +104,7 @@ def _show(study: Study, desk: Desk, page: Page) -> None:
     if desk.problem:
         text.notice("Showing the results as they last loaded", desk.problem)
     if not page.can_show(study, benchmark):
-        text.notice("Nothing to show here yet", f"This page needs {page.lacking}.")
+        text.notice("Nothing to show here yet", f"This page needs {page.lacking}.{why_no_rows(study, benchmark)}")
         return
     try:
         view = View(study, benchmark, selection, look_of(study, **_ON_SCREEN), desk)

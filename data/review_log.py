@@ -123,7 +123,7 @@ def why_unwritable(path: Path) -> str:
     if folder.is_dir() and os.access(folder, os.W_OK | os.X_OK) and (not path.exists() or os.access(path, os.W_OK)):
         return ""
     place = path if path.exists() and not os.access(path, os.W_OK) else folder
-    return f"{place} is read-only, so no review can be saved. Start evalsight with --reviews FILE to keep them elsewhere."
+    return f"{place} is read-only, so no review can be saved. Start with --reviews FILE to keep them elsewhere."
 
 
 def append(path: Path, records: list[Record]) -> None:

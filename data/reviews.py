@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import platformdirs
+
 from .errors import EvalsightError
 from .review_log import FILE_NAME, FORMAT, Record, append, read_log
 from .wording import count, listing
@@ -97,6 +99,11 @@ class Reviews:
                 last = Snapshot(version, problem=str(error))
             self._last = last
         return last
+
+
+def data_folder() -> Path:
+    """For the user's own data, where it cannot lie beside the results."""
+    return Path(os.environ.get("EVALSIGHT_DATA_DIR") or platformdirs.user_data_dir("evalsight")).absolute()
 
 
 def new_id() -> str:

@@ -25,5 +25,5 @@ class Selection:
     metric: str | None = option(None, "the score to read, where files hold several (default: the first)", "NAME")
     empty: Literal["wrong", "exclude"] = option("wrong", "an empty reply with no verdict")
     errors: Literal["exclude", "wrong"] = option("exclude", "an API error with no verdict")
-    ignore_reviews: bool = option(False, "apply none of the verdicts and exclusions in the reviews file")
+    apply_reviews: Literal["all", "verdicts", "exclusions", "none"] = option("all", "which reviews change the scores")
     correction: Correction = option("holm", "correction for multiple tests")

@@ -16,13 +16,12 @@ import pyarrow.parquet as pq
 from ..data.catalog import Catalog
 from ..data.errors import EvalsightError
 from ..data.review_log import FILE_NAME, is_log
-from ..data.reviews import Reviews
+from ..data.reviews import Reviews, data_folder
 from ..data.study import CACHE_GONE, Study
 from .cache import Cache, Tables, cache_folder, digest
 from .finding import Listing, absolute, find, head
 from .parts import About
 from .settings import Settings, read_settings
-from .uploads import data_folder
 
 # Called with the share of the bytes read so far, and the name of the last file.
 Progress = Callable[[float, str], None]

@@ -10,7 +10,8 @@ from ..data.options import options_of, updated
 from ..data.result import Origin, Result
 from ..data.selection import Selection
 from ..data.study import Study
-from .needs import RUNS, Need
+from .needs import RUNS, Need, why_no_rows
+from .review_counts import review_notes
 from .scope import Scope
 
 Options = TypeVar("Options")
@@ -37,15 +38,15 @@ class Analysis(Generic[Options]):
 
     def _run(self, study: Study, selection: Selection, options: Options) -> Result:
         scope = Scope(study, selection)
-        if not self.needs.met_in(study):
-            raise EvalsightError(f"'{self.name}' needs {self.needs.what}.")
+        if not any(self.needs.met(study, benchmark) for benchmark in selection.benchmark or study.benchmarks):
+            raise EvalsightError(f"'{self.name}' needs {self.needs.what}.{why_no_rows(study, *selection.benchmark)}")
         if self.grouped and selection.by is None:
             scope = scope.narrowed(by=scope.main_facet())
         result = self.compute(scope, options)
         paths = tuple(map(str, study.paths))
         reviews = str(study.reviews.named) if study.reviews.named else None
         origin = Origin(self.name, self.title, paths, scope.selection, options, study.config.simulated, reviews)
-        return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes()))
+        return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes(), *review_notes(scope)))
 
 
 def analysis(

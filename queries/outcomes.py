@@ -5,7 +5,7 @@ import pyarrow as pa
 from ..data.catalog import Run
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Derived, Study
-from .reviewed import applied, overrides
+from .reviewed import exclusions, overrides
 
 _COMBINE = {"any": "max", "all": "min"}
 
@@ -53,14 +53,13 @@ def baseline_of(study: Study, run: Run, condition: str | None = None) -> Run | N
     return next((each for each in study.runs if (each.benchmark, each.model, each.condition) == wanted), None)
 
 
-def outcomes(study: Study, selection: Selection, *, overriding: bool = True, excluding: bool = True) -> Derived:
+def outcomes(study: Study, selection: Selection) -> Derived:
     """(response, run, item, cluster, repeat, rater, score) under the selection's scoring rules and the reviews.
 
     Every response has a row, but for those to items that a review excludes.
     """
     with study.reviews.held():
-        given = overrides(study, selection) if overriding else {}
-        excluded = sorted(applied(study, selection).excluded) if excluding else []
+        given, excluded = overrides(study, selection), exclusions(study, selection)
     own = f"""
         WITH read AS (
             SELECT response, run, score

@@ -1,7 +1,7 @@
 """What the reviews say of a study now: the last word on each reply and item."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,6 @@ from ..data.catalog import Run
 from ..data.errors import EvalsightError
 from ..data.selection import Selection
 from ..data.study import Study
-from ..data.wording import count
 from .review_subjects import Placed, place
 
 
@@ -31,16 +30,6 @@ class Reviewed:
         pairs = {(tag, each.item) for tag, each in own if items is None or each.item in items}
         return Counter(sorted(tag for tag, _ in pairs))
 
-    def stale_note(self, runs: Iterable[Run]) -> list[str]:
-        """For the reviews that would have changed a number."""
-        runs = list(runs)
-        numbers, benchmarks = {None, *(run.run for run in runs)}, {None, *(run.benchmark for run in runs)}
-        lost = sum(
-            each.record.kind in ("verdict", "exclude") and each.run in numbers and each.benchmark in benchmarks
-            for each in self.stale
-        )
-        return [f"Not applied, since the results have changed: {count(lost, 'review')}."] * bool(lost)
-
 
 def metric_read(run: Run, metric: str | None) -> str | None:
     return metric or (*run.metrics, None)[0]
@@ -50,19 +39,26 @@ def reviewed(study: Study) -> Reviewed:
     with study.reviews.held():
         now = study.reviews.now
         if now.problem:
-            raise EvalsightError(f"{now.problem} With --ignore-reviews, results are shown without them.")
-        return study.memo.get("reviewed", lambda: _last_words(study, place(study, now.standing) if now.standing else []))
+            raise EvalsightError(f"{now.problem} With --apply-reviews none, results are shown without them.")
+        return study.memo.get(
+            "reviewed", lambda: _last_words(study, place(study, now.standing) if now.standing else [])
+        )
 
 
-def applied(study: Study, selection: Selection) -> Reviewed:
-    return Reviewed() if selection.ignore_reviews else reviewed(study)
+def _applied(study: Study, selection: Selection, kind: str) -> Reviewed:
+    return reviewed(study) if selection.apply_reviews in ("all", kind) else Reviewed()
+
+
+def exclusions(study: Study, selection: Selection) -> list[int]:
+    """The items that reviews leave out."""
+    return sorted(_applied(study, selection, "exclusions").excluded)
 
 
 def overrides(study: Study, selection: Selection) -> dict[int, float]:
     """The scores that reviews set, by response. A verdict holds for the metric under which it was given."""
     return {
         response: float(each.record.value == "right")
-        for (response, metric), each in applied(study, selection).verdicts.items()
+        for (response, metric), each in _applied(study, selection, "verdicts").verdicts.items()
         if each.run is not None and metric == metric_read(study.runs[each.run], selection.metric)
     }
 

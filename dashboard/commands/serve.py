@@ -22,5 +22,11 @@ def run(arguments: Namespace) -> int:
     existing([Path(path) for path in arguments.paths])
     from ..server import serve
 
-    serve(arguments.paths, arguments.host, arguments.port, open_browser=not arguments.no_browser, reviews=arguments.reviews)
+    serve(
+        arguments.paths,
+        arguments.host,
+        arguments.port,
+        open_browser=not arguments.no_browser,
+        reviews=arguments.reviews,
+    )
     return 0

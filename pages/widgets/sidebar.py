@@ -16,6 +16,12 @@ from .text import say
 _OPEN_FACETS = 3
 _PLACE = ("item", "page")  # in Browse; it means nothing in another list
 _JUDGE_RULES = {"any": "Any judge accepts", "all": "All judges accept", "mean": "Mean of the judges"}
+_REVIEWS = {
+    "all": "Apply verdicts and exclusions",
+    "verdicts": "Apply verdicts only",
+    "exclusions": "Apply exclusions only",
+    "none": "Apply none",
+}
 _CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg", "none": "None"}
 
 
@@ -38,6 +44,8 @@ def filters(study: Study) -> tuple[str, Selection]:
         }
         with st.expander("Scoring rules"):
             scoring = _scoring(runs)
+            if study.reviews.now.version:
+                scoring["apply_reviews"] = state.choose("Your reviews", "apply_reviews", _REVIEWS, resets=("page",))
     return benchmark, updated(Selection(), chosen | scoring)
 
 
