@@ -53,9 +53,9 @@ class Run(Struct, frozen=True):
     clustered: bool  # some responses share an item, a picture or a rater
     has_replies: bool
     has_steps: bool
-    note: str  # what a reader of this run's numbers must know
+    note: str  # what a reader of this run's numbers must know; a note a line
     headlines: tuple[Headline, ...] = ()  # the main one first
-    totals: Totals = Totals()  # it has tallies only if the run has no scored rows
+    totals: Totals = Totals()  # it has tallies only if the run has no rows
 
     @property
     def human(self) -> bool:

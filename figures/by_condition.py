@@ -1,10 +1,13 @@
 """A Result's rows by model and condition, for the charts about interventions."""
 
+import math
+
 import pandas as pd
 
+from ..data.interventions import ENTITY_KINDS
 from ..data.result import Result, Table
-from ..data.wording import hundredths
-from .forms import Chart, dot_intervals, grouped_bars, heat_map
+from ..data.wording import hundredths, percent
+from .forms import Chart, Unit, dot_intervals, grouped_bars, heat_map
 from .labels import in_display_order, names, panels, plotted
 from .look import Look
 from .run_rows import tested
@@ -20,16 +23,28 @@ def model_rows(result: Result, look: Look, table: Table | None = None) -> pd.Dat
     return rows.assign(series=names(rows["model"], look), colour=colours, label=names(rows["condition"], look))
 
 
-def rates(rows: pd.DataFrame, look: Look, title: str) -> Chart:
+def rates(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Chart:
     """Of `value`, with `low` and `high`: dots for one condition, bars for a few models, and a heat map for more."""
+    rows = rows.assign(panel=panels(rows, look, (*PLACE, "items_asked")))
     if rows["condition"].nunique() == 1:
-        rows = rows.assign(label=rows["series"], panel=panels(rows, look, PLACE), text=rows["value"].map(hundredths))
-        return dot_intervals(rows, look, title)
+        texts = rows.get("text", rows["value"].map(hundredths))
+        return dot_intervals(rows.assign(label=rows["series"], text=texts), look, title, unit)
     if rows["model"].nunique() <= _MOST_BARS:
-        return grouped_bars(rows.assign(panel=panels(rows, look, PLACE)), look, title)
-    return heat_map(
-        rows.assign(column=rows["label"], label=rows["series"], panel=panels(rows, look, PLACE)), look, title
-    )
+        return grouped_bars(rows, look, title, unit)
+    return heat_map(rows.assign(column=rows["label"], label=rows["series"]), look, title, unit=unit)
+
+
+def entities_apart(rows: pd.DataFrame, clean: str) -> pd.DataFrame:
+    """Entities are hidden only where there is one, so those runs stand beside the clean rate on the same items."""
+    hidden = rows[rows["kind"].isin(ENTITY_KINDS)]
+    keys = [key for key in (*PLACE, "model") if key in rows]
+    others, before = rows.drop(hidden.index), hidden.dropna(subset=clean).drop_duplicates(keys)
+    if not (before.merge(others.groupby(keys)["items"].max().rename("most").reset_index()).eval("shared < most")).any():
+        return rows
+    tips = [f"{model}, in view: {percent(rate)}" for model, rate in zip(before["series"], before[clean], strict=True)]
+    before = before.assign(label="in view", value=before[clean], low=math.nan, high=math.nan, row=-1, tip=tips)
+    edited = pd.concat([before, hidden]).assign(items_asked="items with an entity")
+    return pd.concat([others.assign(items_asked="all items"), edited], ignore_index=True)
 
 
 def changes(rows: pd.DataFrame, look: Look, title: str, value: str = "difference") -> Chart:

@@ -9,6 +9,7 @@ import streamlit as st
 from ..data.catalog import run_key
 from ..data.mme import PART_OF
 from ..data.result import Result, Table
+from ..data.totals import AMBER
 from ..data.wording import count
 from ..figures.charts.layers import MEASURES
 from ..queries import amber, degradation, layers, margins, mme, no_image, target_rank, unpaired, yes_no
@@ -157,7 +158,7 @@ def _mme(view: View) -> None:
 
 def _amber(view: View) -> None:
     result = amber(view.study, view.selection)
-    show_result(view, result, link=None)
+    show_result(view, result, _chart("amber", {"metrics": "All four", **{name.lower(): name for name in AMBER}}), None)
     if (result.table["splits"] > 1).any():
         with st.expander("With intervals"):
             show_table(view, result, "intervals", None)

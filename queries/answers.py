@@ -4,7 +4,7 @@ from typing import Any
 
 from ..data.study import Study
 from .browsing import PASS_MARK
-from .interventions import TRUTH, is_scored
+from .interventions import TRUTH, is_scored, treatments
 from .needs import Need
 from .scope import Scope
 
@@ -32,8 +32,8 @@ _WORDS = rf"""
         SELECT response, {TRUTH} AS truth, lower(coalesce(answer, reply)) AS text
         FROM responses JOIN questions USING (item) JOIN replies USING (response)
         WHERE truth IS NOT NULL
-    )
-    SELECT response, truth,
+    ), stored AS (SELECT response, min(score) AS lowest, max(score) AS highest FROM scores GROUP BY response)
+    SELECT response, truth, lowest, highest,
            CASE regexp_extract(text, '^\W*(yes|no|true|false|unknown|other)\s*($|[^\w\s/-])', 1)
                WHEN 'yes' THEN 'yes' WHEN 'true' THEN 'yes' WHEN 'no' THEN 'no' WHEN 'false' THEN 'no'
                WHEN '' THEN NULL ELSE if(text IS NOT NULL, 'unknown', NULL)
@@ -41,13 +41,15 @@ _WORDS = rf"""
            text IS NULL OR if(
                truth = 'yes', regexp_matches(text, '\b(no|false)\b'), regexp_matches(text, '\b(yes|true)\b')
            ) AS opposed
-    FROM texts"""
+    FROM texts LEFT JOIN stored USING (response)"""
 
 
 def answered(scope: Scope, score: str = "score", shared: bool = False) -> Scope:
     """The responses to yes/no items, with `said` and `cell` (tp, fp, tn, fn or unknown), scored by an SQL expression.
 
     An answer and its verdict decide the cell, so it is right where an intervention changes the right answer.
+    A review that overturns a verdict overturns the reading of the answer. Where the right answer cannot have changed,
+    a verdict outranks a reply's first word.
     """
     words = scope.study.derive("yes/no words", _WORDS)
     everywhere = """item IN (
@@ -64,7 +66,11 @@ def answered(scope: Scope, score: str = "score", shared: bool = False) -> Scope:
                END AS cell
         FROM (
             SELECT outcomes.*, panel, grp,
-                   CASE WHEN plain IS NOT NULL THEN plain
+                   CASE WHEN list_contains($unchanged::INTEGER[], run) AND score >= $pass THEN truth
+                        WHEN plain IN ('yes', 'no') AND if(score >= $pass, highest < $pass, lowest >= $pass)
+                            THEN if(plain = 'yes', 'no', 'yes')
+                        WHEN list_contains($unchanged::INTEGER[], run) AND plain = truth THEN 'unknown'
+                        WHEN plain IS NOT NULL THEN plain
                         WHEN score >= $pass THEN truth
                         WHEN opposed THEN if(truth = 'yes', 'no', 'yes')
                    END AS said
@@ -74,6 +80,7 @@ def answered(scope: Scope, score: str = "score", shared: bool = False) -> Scope:
     asked = [run for run in scope.runs if run.responses]
     values: dict[str, Any] = {"pass": PASS_MARK, "words": words}  # the table lasts as long as this scope holds it
     values |= {"asked": [run.run for run in asked] or [-1], "benchmark_of": [run.benchmark for run in asked] or [""]}
+    values["unchanged"] = [each.run.run for each in treatments(scope.study) if each.keeps_answers]
     by: Any = scope.by
     return scope.regrouped(query, by, scope.within, **values)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.catalog import Run
 from ..data.errors import EvalsightError
-from ..data.interventions import CLEAN, ENTITY_KINDS, Intervention, intervention
+from ..data.interventions import CLEAN, ENTITY_KINDS, IMAGE_SWAP, NO_IMAGE, Intervention, intervention
 from ..data.result import P_COLUMNS, Column, interval
 from ..data.study import Study
 from ..stats.intervals import Z, ratio
@@ -36,6 +36,7 @@ RETAINED_METHOD = (
     "undefined unless the clean run beats chance. Chance is one over the number of options, or of distinct references "
     "where items list no options and a few references recur."
 )
+SHARED_NOTE = "Changes are measured on the items that a run shares with its clean run."
 _MOST_CLASSES = 26
 
 
@@ -48,6 +49,11 @@ class Treated:
     @property
     def kind(self) -> str | None:
         return self.done and self.done.kind
+
+    @property
+    def keeps_answers(self) -> bool:
+        """An edited or exchanged picture, or a condition that we do not know, may have other right answers."""
+        return self.kind not in (*ENTITY_KINDS, IMAGE_SWAP, NO_IMAGE) if self.done else self.clean is None
 
 
 def treatments(study: Study) -> Sequence[Treated]:
@@ -205,6 +211,13 @@ def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
     )
     stated = pd.Series([scope.study.runs[run].totals.chance for run in table["run"]], dtype=float)
     return table[list(CELL)].merge(found, how="left")["chance"].astype(float).fillna(stated)
+
+
+def on_fewer_items(table: pd.DataFrame) -> bool:
+    """Whether, in rows of `against_clean`, some change is from another rate than the clean run's own row shows."""
+    sizes = table[[*CELL, "items"]].rename(columns={"run": "clean_run", "items": "clean_items"})
+    rows = table.dropna(subset="shared").merge(sizes.astype({"clean_run": float}))
+    return bool((rows["shared"] < rows[["items", "clean_items"]].max(axis=1)).any())
 
 
 def chance_notes(table: pd.DataFrame) -> list[str]:

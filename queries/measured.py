@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.result import Counts
+from ..data.wording import count
 from ..stats.means import t_summary
 from .interventions import clean_pairs
 from .scope import Scope
 from .tallies import CELL
+from .total_counts import Stated
 
 MEAN_METHOD = (
     "Intervals and tests are Student's t over pictures, with a cluster-robust error; repeats of an item are averaged, "
@@ -61,6 +64,11 @@ def shifted(scope: Scope, values: str, more: str, carried: Sequence[str] = (), *
     numbers = {"treated": [run.run for run, _ in pairs], "clean": [clean.run for _, clean in pairs]}
     frame = summarised(scope, query, more, **numbers, **parameters)
     return frame.rename(columns={"n": "shared", "mean": "shift", "low": "shift_low", "high": "shift_high"})
+
+
+def measured_counts(cells: pd.DataFrame, noun: str) -> Counts:
+    runs, values = cells["run"].nunique(), int(cells["n"].sum())
+    return Stated(runs, scored=values, text=f"{count(values, noun)} of {count(runs, 'run')}, one for each item.")
 
 
 def beside(cells: pd.DataFrame, shifts: pd.DataFrame) -> pd.DataFrame:

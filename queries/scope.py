@@ -166,7 +166,7 @@ class Scope:
     def notes(self) -> list[str]:
         """What applies to every number computed from these runs."""
         runs = self.runs if self._read is None else self._read
-        notes = list(dict.fromkeys(run.note for run in runs if run.note))
+        notes = list(dict.fromkeys(line for run in runs for line in run.note.splitlines()))
         notes += dict.fromkeys(self._bound_note(run) for run in runs if run.role == "upper bound")
         if left := dict.fromkeys(run.benchmark for run in self._asked if run.benchmark not in self.benchmarks):
             notes.append(f"Left out, for lack of the chosen facet: {listing(left)}.")

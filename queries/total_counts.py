@@ -30,6 +30,11 @@ class Stated(Counts):
         return self.text
 
 
+def whole_run_notes(scope: "Scope") -> list[str]:
+    note = "These figures are of whole runs: filters and groups of items do not change them."
+    return [note] * bool(_facets(scope))
+
+
 def total_counts(scope: "Scope") -> pd.DataFrame:
     """n, correct, unscored and the confusion counts (NaN where unknown) of each run, panel and grp."""
     sums = ["n", "correct", "unscored", *CONFUSION]

@@ -1,19 +1,35 @@
-"""AMBER's four metrics, a panel each."""
+"""AMBER's four metrics together, or one of them."""
+
+from collections.abc import Callable
 
 from ...data.result import Result
-from ..by_condition import model_rows
+from ...data.totals import AMBER
+from ..by_condition import model_rows, rates
 from ..curves import lines
 from ..forms import Chart
 from ..labels import panels
 from ..look import Look
 
 
+def _heading(metric: str) -> str:
+    return f"{metric}, {'higher' if metric == 'Cover' else 'lower'} is better"
+
+
 def metrics(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look, result.extras["intervals"]).drop(columns="n")
-    headings = [f"{name} ({'higher' if name == 'Cover' else 'lower'} is better)" for name in rows["metric"]]
-    rows = rows.assign(metric=headings, x=rows["label" if rows["condition"].nunique() > 1 else "series"])
+    rows = rows.assign(
+        metric=rows["metric"].map(_heading), x=rows["label" if rows["condition"].nunique() > 1 else "series"]
+    )
     rows = rows.assign(panel=panels(rows, look, ("benchmark", "metric")))
     return lines(rows, look, "Score", "", spread="whiskers", joined=False)
 
 
-VIEWS = {"metrics": metrics}
+def _one(metric: str) -> Callable[[Result, Look], Chart]:
+    def draw(result: Result, look: Look) -> Chart:
+        rows = model_rows(result, look, result.extras["intervals"])
+        return rates(rows[rows["metric"] == metric], look, _heading(metric))
+
+    return draw
+
+
+VIEWS = {"metrics": metrics, **{metric.lower(): _one(metric) for metric in AMBER}}

@@ -1,14 +1,16 @@
 """Accuracy against severity, a panel for each kind of degradation; or each run's change from clean."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ...data.interventions import CLEAN, NO_IMAGE
 from ...data.result import Result
-from ..by_condition import PLACE, changes, model_rows, rates
+from ..by_condition import PLACE, changes, entities_apart, model_rows, rates
 from ..curves import lines
 from ..forms import Chart
 from ..labels import panels
-from ..look import Look
+from ..look import GREY, Look
 
 
 def curves(result: Result, look: Look) -> Chart:
@@ -26,25 +28,25 @@ def curves(result: Result, look: Look) -> Chart:
     points = points.assign(panel=panels(points, look, (*PLACE, "kind"))).drop(columns="n")
     kinds = points["kind"].unique()
     title = "Severity" if len(kinds) > 1 or kinds[0] == "severity" else f"Severity of {kinds[0]}"
-    return lines(points, look, "Accuracy", title, spread="whiskers", references=_levels(rows), own_x=True)
+    points = pd.concat([points.assign(point=True), *_levels(points, rows, look)], ignore_index=True)
+    return lines(points, look, "Accuracy", title, spread="whiskers", own_x=True)
 
 
-def _levels(rows: pd.DataFrame) -> dict[str, float]:
-    """Lines that hold in every panel. Those that would touch share a label."""
-    blind, chances = rows.loc[rows["kind"] == NO_IMAGE, "value"].dropna(), rows["chance"].dropna()
-    levels = {"chance": chances.mean()} if len(chances) and chances.max() - chances.min() < 0.01 else {}
-    if blind.empty or any(rows[key].nunique() > 1 for key in PLACE if key in rows):
-        return levels
-    label = NO_IMAGE if len(blind) == 1 else f"{NO_IMAGE}, mean of models"
-    if abs(blind.mean() - levels.get("chance", -1)) >= 0.05:
-        return levels | {label: blind.mean()}
-    if blind.mean() >= levels["chance"]:
-        return {"": levels["chance"], f"{label}, over chance": blind.mean()}
-    return {"": blind.mean(), f"chance, over {label}": levels["chance"]}
+def _levels(points: pd.DataFrame, rows: pd.DataFrame, look: Look) -> Iterator[pd.DataFrame]:
+    """Chance and the score with no picture, as level lines across each panel. The legend names them."""
+    place = [key for key in PLACE if key in rows]
+    ends = points.groupby([*place, "panel"], sort=False)["x"].agg(["min", "max"]).reset_index()
+    ends = ends.melt([*place, "panel"], value_name="x").drop(columns="variable")
+    blind = rows[rows["kind"] == NO_IMAGE].dropna(subset="value")
+    label = NO_IMAGE if blind["model"].nunique() < 2 else f"{NO_IMAGE}, mean of models"
+    for name, colour, source, column in ((label, look.ink, blind, "value"), ("chance", GREY, points, "chance")):
+        level = source.groupby(place)[column].mean().dropna().rename("value").reset_index()
+        yield ends.merge(level).assign(series=name, colour=colour, point=False, row=-1, tip=name)
 
 
 def bars(result: Result, look: Look) -> Chart:
-    return rates(model_rows(result, look).rename(columns={"accuracy": "value"}), look, "Accuracy")
+    rows = model_rows(result, look).rename(columns={"accuracy": "value"})
+    return rates(entities_apart(rows, "clean"), look, "Accuracy")
 
 
 def change(result: Result, look: Look) -> Chart:

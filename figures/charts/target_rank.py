@@ -8,7 +8,8 @@ from ..look import Look
 
 
 def reciprocal(result: Result, look: Look) -> Chart:
-    return rates(model_rows(result, look).rename(columns={"mrr": "value"}), look, "Mean reciprocal rank")
+    rows = model_rows(result, look).rename(columns={"mrr": "value", "mrr_text": "text"})
+    return rates(rows, look, "Mean reciprocal rank", "number")
 
 
 def median(result: Result, look: Look) -> Chart:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from ...data.result import Result
-from ..by_condition import PLACE, changes, model_rows, rates
+from ..by_condition import PLACE, changes, entities_apart, model_rows, rates
 from ..forms import Chart, stacked_bars
 from ..labels import panels
 from ..look import Look
@@ -22,8 +22,12 @@ _CELLS = {
 def _rate(name: str, title: str) -> Callable[[Result, Look], Chart]:
     def draw(result: Result, look: Look) -> Chart:
         rows = model_rows(result, look)
-        rows = rows if name == "yes_rate" else rows.assign(low=float("nan"), high=float("nan"))
-        return rates(rows.assign(value=rows[name]), look, title)
+        rows = rows.assign(value=rows[name])
+        if name == "yes_rate":
+            return rates(entities_apart(rows, "clean_yes_rate"), look, title)
+        defined = rows.groupby("condition")["value"].transform("count") > 0
+        rows = rows[defined] if defined.any() else rows
+        return rates(rows.assign(low=float("nan"), high=float("nan")), look, title)
 
     return draw
 

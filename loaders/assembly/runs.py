@@ -1,6 +1,7 @@
 """The runs of one benchmark: which pieces are one run, and what each is called."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from .benchmarks import Piece
 from .facets import natural_order
 
 _BASELINE_NAMES = (BASE, "baseline", "clean", "original", "none", "default", "standard", "control")
+_DECIMALS = re.compile(r"(?<=\d)\.\d+")
 
 
 @dataclass(eq=False)
@@ -41,7 +43,8 @@ def name_runs(pieces: Sequence[Piece]) -> list[NamedRun]:
 
     def order(run: NamedRun) -> tuple[object, ...]:
         info = run.info
-        return info.role != "baseline", natural_order(info.condition), natural_order(info.model)
+        condition = _DECIMALS.sub(lambda found: found[0].ljust(9, "0"), info.condition)  # 0.25 before 0.5
+        return info.role != "baseline", natural_order(condition), natural_order(info.model)
 
     return sorted(named, key=order)
 

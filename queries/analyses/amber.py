@@ -16,7 +16,7 @@ from ..analysis import analysis
 from ..interventions import place_of, treatments, with_clean_runs
 from ..needs import Need
 from ..scope import Scope
-from ..total_counts import Stated
+from ..total_counts import Stated, whole_run_notes
 
 _METHOD = (
     "CHAIR is the share of mentioned objects that are not there, Cover the share of the picture's objects that are "
@@ -41,14 +41,15 @@ SCORED_BY_AMBER = Need(
 
 
 @analysis("AMBER", NoOptions, SCORED_BY_AMBER)
-def amber(scope: Scope, _: NoOptions) -> Result:
-    scope = with_clean_runs(scope, lambda each: each.run.totals.named(*AMBER))
+def amber(asked: Scope, _: NoOptions) -> Result:
+    scope = with_clean_runs(asked, lambda each: each.run.totals.named(*AMBER))
+    asked.note_only([])
     rows = [_row(run, series) for run in scope.runs for series in run.totals.named(*AMBER)]
     long = pd.DataFrame(rows, columns=_FIELDS)
     wide = long.groupby("run", sort=False, as_index=False)[["splits", "n"]].first()
     wide = wide.assign(**{name.lower(): long.loc[long["metric"] == name, "value"].to_numpy(float) for name in AMBER})
     table = scope.named(wide)
-    notes = ["These figures are of whole runs: filters on items do not change them."] * bool(scope.where or scope.by)
+    notes = whole_run_notes(scope)
     if silent := [scope.study.label(scope.study.runs[run]) for run in wide.loc[wide["cover"] < 0.01, "run"]]:
         notes.append(f"Almost no object is named by {listing(silent)}, so a low CHAIR or Hal there is no merit.")
     size = f", of {count(wide['n'].sum(), 'response')}" if len(wide) and wide["n"].notna().all() else ""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...data.interventions import CLEAN, ENTITY_KINDS, ENTITY_SWAP, NO_IMAGE
 from ...data.options import option
-from ...data.result import Result
+from ...data.result import Column, Result
 from ...data.wording import listing, p_clause, percent, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
@@ -14,11 +14,13 @@ from ..interventions import (
     CHANGE_COLUMNS,
     RETAINED_COLUMNS,
     RETAINED_METHOD,
+    SHARED_NOTE,
     Treated,
     against_clean,
     chance_notes,
     change_method,
     is_scored,
+    on_fewer_items,
     place_of,
     treatments,
     with_clean_runs,
@@ -67,7 +69,9 @@ def degradation(scope: Scope, options: ChanceOptions) -> Result:
         )
     if others := dict.fromkeys(run.condition for run in asked if is_scored(run) and run not in scope.runs):
         notes += [f"Left out, as no degradation of the picture: {listing(others)}."] * bool(scope.runs)
-    columns = (*scope.columns(), *ACCURACY_COLUMNS[:2], *CHANGE_COLUMNS, *RETAINED_COLUMNS[:1], *ACCURACY_COLUMNS[3:])
+    notes += [SHARED_NOTE] * (fewer := on_fewer_items(cells))
+    change = (*[Column("clean", "Clean, same items", "rate")] * fewer, *CHANGE_COLUMNS)
+    columns = (*scope.columns(), *ACCURACY_COLUMNS[:2], *change, *RETAINED_COLUMNS[:1], *ACCURACY_COLUMNS[3:])
     method = f"{interval_method(cells)} Each run is set against the same model's clean run. "
     method += f"{change_method(scope, cells)} {RETAINED_METHOD}"
     return Result(table, columns, _finding(scope, table), method, scope.counts(), tuple(notes))
@@ -88,8 +92,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     rows = next(each for each in (pictured.dropna(subset="severity"), pictured, tested) if len(each))
     falls = rows[(rows["p_adjusted"] < ALPHA) & (rows["difference"] < 0)]
     if falls.empty:
-        unseen = points(rows["detectable"].median())
-        return f"No degraded run is significantly worse than its clean run, but a fall under {unseen} could go unseen."
+        unseen, where = points(rows["detectable"].median()), place_of(scope, rows.iloc[0][["benchmark"]])
+        return f"No degraded run{where} is significantly worse than clean, but a fall under {unseen} could go unseen."
     worst = falls.sort_values("difference").iloc[0]
     sentence = (
         f"{name(worst['model'])} loses {points(worst['difference'])} under {name(worst['condition'])}"

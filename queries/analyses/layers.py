@@ -14,7 +14,7 @@ from ...stats.intervals import Z
 from ..analysis import analysis
 from ..needs import Need
 from ..scope import Scope
-from ..total_counts import Stated
+from ..total_counts import Stated, whole_run_notes
 
 _LAYER = Column("layer", "Layer", "count")
 _COLUMNS = (*RUN_COLUMNS, Column("measure", "Measure"), _LAYER, Column("value", "Mean", "number"), interval("number"))
@@ -41,6 +41,7 @@ BY_LAYERS = Need(
 
 @analysis("Token geometry by layer", NoOptions, BY_LAYERS)
 def layers(scope: Scope, _: NoOptions) -> Result:
+    scope.note_only([])
     found = [(run, series) for run in scope.runs for series in run.totals.named(*BY_LAYER)]
     curves = [_curve(*each) for each in found] or [pd.DataFrame(columns=["run", "measure", "layer", "value"])]
     blocks = [_blocks(run, series) for run in scope.runs for series in run.totals.named(BLOCKS)]
@@ -51,7 +52,7 @@ def layers(scope: Scope, _: NoOptions) -> Result:
     runs, sizes = len({run.run for run, _ in found}), {series.n for _, series in found if series.n}
     pictures = f"; similarities are over {listing(f'{size:,}' for size in sorted(sizes))} pictures" * bool(sizes)
     counts = Stated(runs, text=f"The files' figures for {count(runs, 'model')}{pictures}.")
-    return Result(table, _COLUMNS, _finding(scope, table), _METHOD, counts, (), extras)
+    return Result(table, _COLUMNS, _finding(scope, table), _METHOD, counts, tuple(whole_run_notes(scope)), extras)
 
 
 def _curve(run: Run, series: Series) -> pd.DataFrame:

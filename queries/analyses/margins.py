@@ -8,11 +8,11 @@ import pandas as pd
 
 from ...data.catalog import Run
 from ...data.options import option
-from ...data.result import P_COLUMNS, Column, Counts, Result, Table, interval
+from ...data.result import P_COLUMNS, Column, Result, Table, interval
 from ...data.wording import p_clause, percent
 from ..analysis import analysis
 from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
-from ..measured import MEAN_METHOD, beside, shifted, summarised
+from ..measured import MEAN_METHOD, beside, measured_counts, shifted, summarised
 from ..needs import Need
 from ..scope import Scope
 
@@ -65,8 +65,9 @@ class MarginOptions:
 
 
 @analysis("Decision margins", MarginOptions, MARGINS)
-def margins(scope: Scope, options: MarginOptions) -> Result:
-    scope = with_clean_runs(scope, lambda each: _has_margins(each.run))
+def margins(asked: Scope, options: MarginOptions) -> Result:
+    scope = with_clean_runs(asked, lambda each: _has_margins(each.run))
+    asked.note_only([])
     spread = """
         median(value) AS median, quantile_cont(value, 0.25) AS q1, quantile_cont(value, 0.75) AS q3,
         min(value) AS least, max(value) AS most,
@@ -83,9 +84,7 @@ def margins(scope: Scope, options: MarginOptions) -> Result:
         (*scope.columns(), *_COLUMNS),
         _finding(scope, table),
         f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip(),
-        Counts(
-            cells["run"].nunique(), int(cells.groupby("run")["n"].sum().max()) if len(cells) else 0, cells["n"].sum()
-        ),
+        measured_counts(cells, "margin"),
         tuple(kept),
         {"bins": Table("Distribution of margins", bins, (*scope.columns(), *_BIN_COLUMNS))},
     )

@@ -16,6 +16,7 @@ from ..interventions import (
     chance_notes,
     change_method,
     is_scored,
+    on_fewer_items,
     place_of,
     treatments,
     with_clean_runs,
@@ -64,9 +65,11 @@ def no_image(scope: Scope, options: ChanceOptions) -> Result:
     scope = with_clean_runs(scope, _blind)
     blind = scope.of_runs(run for run in scope.runs if _blind(treatments(scope.study)[run.run]))
     cells = with_retained(scope, against_clean(scope, tallies(scope)), options.chance)
-    cells = cells[cells["run"].isin([run.run for run in blind.runs])]
+    fewer, cells = on_fewer_items(cells), cells[cells["run"].isin([run.run for run in blind.runs])]
     table, items = scope.named(cells.drop(columns=["clean_run", "own"])), _items(blind)
     notes = chance_notes(table)
+    if fewer:
+        notes.append("The score with the picture, the change and the share kept are of the items that both runs have.")
     if len(items) and (table["chance"] > 0).any():
         notes.append("A guess or a fixed answer gets some items right too; trust those that several models get right.")
     return Result(

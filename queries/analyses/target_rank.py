@@ -4,21 +4,21 @@ import pandas as pd
 
 from ...data.errors import EvalsightError
 from ...data.options import NoOptions
-from ...data.result import P_COLUMNS, Column, Counts, Result, interval
+from ...data.result import P_COLUMNS, Column, Result
 from ...data.wording import UNDEFINED, p_clause, percent
 from ..analysis import analysis
 from ..interventions import adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
-from ..measured import MEAN_METHOD, beside, shifted, summarised
+from ..measured import MEAN_METHOD, beside, measured_counts, shifted, summarised
 from ..needs import Need
 from ..scope import Scope
 
 _COLUMNS = (
-    Column("mrr", "MRR", "rate"),
-    interval("rate"),
-    Column("mrr_valid", "MRR, ranked only", "rate"),
+    Column("mrr_text", "MRR"),
+    Column("interval_text", "95% interval"),
+    Column("mrr_valid_text", "MRR, ranked only"),
     Column("mean_rank", "Mean rank", "number"),
-    Column("median_rank", "Median rank", "count"),
-    Column("probability", "Mean probability"),
+    Column("median_rank", "Median rank", "number"),
+    Column("mean_prob_text", "Mean probability"),
     Column("mrr_change", "Change in MRR", "rate"),
     Column("median_rank_change", "Change in median rank", "rate"),
     *P_COLUMNS,
@@ -52,20 +52,32 @@ RANKS = Need(
 
 
 @analysis("Target rank and MRR", NoOptions, RANKS)
-def target_rank(scope: Scope, _: NoOptions) -> Result:
-    scope = with_clean_runs(scope, lambda each: "target_rank" in each.run.measures)
+def target_rank(asked: Scope, _: NoOptions) -> Result:
+    scope = with_clean_runs(asked, lambda each: "target_rank" in each.run.measures)
+    asked.note_only([])
     scope = scope.of_runs(run for run in scope.runs if "target_rank" in run.measures)
     if len(scope.sql("FROM picked JOIN measures USING (response) WHERE name = 'target_rank' AND value < 1 LIMIT 1")):
         raise EvalsightError("Some target_rank is under 1. Count ranks from 1, and leave a missing one blank.")
     cells = beside(summarised(scope, _RANKS, _SUMMARY), shifted(scope, _RANKS, _CHANGES, ("value", "rank", "prob")))
     cells = adjusted_by_model(scope, by_run_order(scope, cells)).rename(columns={"mean": "mrr"})
-    texts = [f"{each:.3g}" if pd.notna(each) else UNDEFINED for each in cells["mean_prob"]]
-    table = scope.named(
-        cells.assign(low=cells["low"].clip(lower=0), high=cells["high"].clip(upper=1), probability=texts)
-    )
-    counts = Counts(len(scope.runs), int(cells.groupby("run")["n"].sum().max()) if len(cells) else 0, cells["n"].sum())
+    table = scope.named(_with_texts(cells.assign(low=cells["low"].clip(lower=0), high=cells["high"].clip(upper=1))))
+    counts = measured_counts(cells, "reciprocal rank")
     method = f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip()
     return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, counts)
+
+
+def _with_texts(cells: pd.DataFrame) -> pd.DataFrame:
+    """These figures are small, so they are shown with more decimals than other numbers."""
+
+    def text(name: str, form: str = ".4f") -> pd.Series:
+        return pd.Series([format(each, form) if pd.notna(each) else UNDEFINED for each in cells[name]], dtype="str")
+
+    return cells.assign(
+        mrr_text=text("mrr"),
+        interval_text=(text("low") + " to " + text("high")).where(cells["low"].notna(), UNDEFINED),
+        mrr_valid_text=text("mrr_valid"),
+        mean_prob_text=text("mean_prob", ".3g"),
+    )
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:

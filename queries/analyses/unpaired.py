@@ -1,17 +1,17 @@
 """Do two runs differ, where files keep only their totals?"""
 
-import itertools
-
 import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
+from ...data.study import Study
 from ...data.wording import count, p_clause, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
-from ..interventions import place_of
+from ..interventions import is_scored, place_of
 from ..needs import Need
+from ..pairing import pairs_within
 from ..scope import Scope
 from ..tallies import tallies
 from ..totals import compared_method, unpaired_tests
@@ -28,23 +28,22 @@ _COLUMNS = (
     Column("n_b", "n of B", "count"),
 )
 
-TOTALS = Need(
-    "the totals of two models on one benchmark",
-    lambda study, benchmark: (
-        len({run.model for run in study.runs if run.benchmark == benchmark and run.totals.tallies}) > 1
-    ),
-    totals=True,
-)
+
+def _comparable(study: Study, benchmark: str) -> bool:
+    runs = [run for run in study.runs if run.benchmark == benchmark and is_scored(run)]
+    return len({run.model for run in runs}) > 1 and any(run.totals.tallies for run in runs)
+
+
+TOTALS = Need("two models on one benchmark, of which one is saved as totals", _comparable, totals=True)
 
 
 @analysis("Models compared by their totals", NoOptions, TOTALS)
-def unpaired(scope: Scope, _: NoOptions) -> Result:
-    scope = scope.of_runs(run for run in scope.runs if run.totals.tallies)
-    pairs = [
-        (a, b)
-        for a, b in itertools.combinations(scope.runs, 2)
-        if (a.benchmark, a.condition) == (b.benchmark, b.condition)
-    ]
+def unpaired(asked: Scope, _: NoOptions) -> Result:
+    scope = asked.of_runs(run for run in asked.runs if is_scored(run))
+    pairs = [(a, b) for a, b in pairs_within(scope.runs, "benchmark", "condition") if not (a.responses and b.responses)]
+    read = [run for run in scope.runs if any(run in pair for pair in pairs)]
+    asked.note_only(read)
+    scope = scope.of_runs(read)
     tests = unpaired_tests(tallies(scope), pairs)
     others = pd.Series([scope.study.runs[run].model for run in tests.pop("run_b")], dtype="str")
     table = scope.named(tests.rename(columns={"run_a": "run"})).rename(columns={"model": "model_a"})

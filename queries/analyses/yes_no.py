@@ -14,9 +14,11 @@ from ..analysis import analysis
 from ..answers import YES_NO, answered
 from ..interventions import (
     CHANGE_COLUMNS,
+    SHARED_NOTE,
     against_clean,
     change_method,
     is_scored,
+    on_fewer_items,
     place_of,
     treatments,
     with_clean_runs,
@@ -37,7 +39,7 @@ _COLUMNS = (
     Column("unknown_rate", "Unknown rate", "rate"),
 )
 _CHANGE_COLUMNS = (
-    Column("clean_yes_rate", "Clean, same items", "rate"),
+    Column("clean_yes_rate", "Clean yes rate", "rate"),
     Column("difference", "Change in yes rate", "points"),
     *CHANGE_COLUMNS[1:],
 )
@@ -63,16 +65,19 @@ def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     counted = pd.concat([_confusion(replies), totals.drop(columns=["n", "unscored"])], ignore_index=True)
     yeses = answered(scope, "(said IS NOT DISTINCT FROM 'yes')::DOUBLE", options.shared)
     cells = beside_totals(tallies(yeses), totals.assign(correct=totals["tp"] + totals["fp"]))
-    cells = against_clean(yeses, cells).drop(columns=["correct", "clean_run", "both", "gained", "lost"])
+    cells = against_clean(yeses, cells)
+    fewer, cells = on_fewer_items(cells), cells.drop(columns=["correct", "clean_run", "both", "gained", "lost"])
     cells = cells.rename(columns={"accuracy": "yes_rate", "own": "shared_yes_rate", "clean": "clean_yes_rate"})
     cells = _with_rates(cells.merge(counted, on=list(CELL)))
     kinds = pd.Series([treatments(scope.study)[run].kind for run in cells["run"]], dtype=object)
-    table = scope.named(cells)
+    table = scope.named(cells.assign(kind=kinds))
     columns = (*scope.columns(), *_COLUMNS, *_CHANGE_COLUMNS * bool(table["test"].notna().any()), *_SIZE_COLUMNS)
     method = f"{_METHOD} {interval_method(cells)} {change_method(scope, cells)}".strip()
     extras = {"means": _means(scope, table)} if scope.by else {}
     finding = _finding(scope, table[cells["run"].isin(asked)], kinds)
-    return Result(table, columns, finding, method, plus_totals(scope, replies.counts()), _notes(table, kinds), extras)
+    return Result(
+        table, columns, finding, method, plus_totals(scope, replies.counts()), _notes(table, kinds, fewer), extras
+    )
 
 
 def _confusion(replies: Scope) -> pd.DataFrame:
@@ -119,14 +124,19 @@ def _means(scope: Scope, table: pd.DataFrame) -> Table:
     return Table("Mean of groups", means, columns)
 
 
-def _notes(table: pd.DataFrame, kinds: pd.Series) -> tuple[str, ...]:
+def _notes(table: pd.DataFrame, kinds: pd.Series, fewer: bool) -> tuple[str, ...]:
     scored = table[table["n"] > 0]
     keys = [key for key in ("benchmark", "within", "group") if key in table]
+    swapped, unchanged = kinds == ENTITY_SWAP, table["tp"] + table["fn"] > 0
     notes = {
-        "Runs were scored on different items; only changes, or the shared items, can be compared.": (
+        "Runs were scored on different numbers of items, so their rates are not strictly comparable.": (
             (scored.groupby(keys)["items"].nunique() > 1).any()
         ),
-        "After an entity swap the right answer is no.": (kinds == ENTITY_SWAP).any(),
+        SHARED_NOTE: fewer,
+        "After an entity swap the right answer is no.": (swapped & ~unchanged).any(),
+        "The labels under entity swap still say yes, though the entity is gone: there, lower accuracy is better.": (
+            (swapped & unchanged).any()
+        ),
         "Precision and F1 are undefined without questions of both answers, and precision without a yes.": (
             scored["precision"].isna().any()
         ),

@@ -139,3 +139,11 @@ def test_recipes_redraw_only_the_papers_conditions():
     noisy = np.asarray(recipe_for("noise_0.5").draw(white))
     assert 127 <= noisy.min() < noisy.max()
     assert [recipe_for(name) for name in ("blur=2", "blur_3", "drop_0.5", "black_0.3")] == [None] * 4
+
+
+def test_a_verdict_outranks_the_first_word_where_the_right_answer_stands(tmp_path):
+    rows = results(
+        [1, 0, 1], response=["Yes. On second look, no.", "Yes, or perhaps not", "No"], reference=["no", "yes", "no"]
+    )
+    row = yes_no(open_study(write(tmp_path / "m.jsonl", rows))).table.iloc[0]
+    assert row[["tp", "fp", "tn", "fn", "unknown"]].tolist() == [0, 0, 2, 0, 1]

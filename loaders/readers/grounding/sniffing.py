@@ -15,8 +15,9 @@ _HEAD = 1 << 14
 # Words in the names of the scripts' files and folders. What is left of such a name is the model.
 _SCRIPT_WORDS = re.compile(
     r"(?i)(?:^|[\W_]+)(?:perturbation|results?|outputs?|entity|eval|evaluation|mme|pope|aokvqa|amber|generative|token|"
-    r"drop|block|similarity|data|kmeans|analysis|means|stds|splits?|stats|answers|summary|runs|logs)(?![^\W_])"
+    r"drop|block|similarity|data|kmeans|analysis|means|stds|splits?|stats|answers|summary|runs|logs|samples)(?![^\W_])"
 )
+_SIZED = re.compile(r"(?i)[a-z].*\db(?![a-z\d])")  # as LLaVA-1.5-7B is
 
 
 def as_text(data: bytes) -> str:
@@ -63,6 +64,8 @@ def model_in(path: Path) -> str:
     if not names:
         return "model"
     (name, hint), *above = names
-    # The scripts name only a family, such as qwen, which a folder of the user's may spell out.
-    fuller = [folder for folder, _ in above[:2] if len(hint) > 2 and folder.lower().startswith(hint.lower())]
-    return fuller[-1] if fuller and name != hint else hint
+    if name == hint or _SIZED.match(hint):
+        return hint
+    # The scripts' default names hold a family, such as qwen, whichever model was run. A folder may know better.
+    family = hint.lower() if len(hint) > 2 else "/"
+    return next((rest for _, rest in above[:2] if _SIZED.match(rest) or rest.lower().startswith(family)), hint)

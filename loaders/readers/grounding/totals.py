@@ -17,8 +17,8 @@ from .answers import run_under
 from .samples import drop_condition, summaries
 from .sniffing import Heads, model_in
 
-_LEFT_OUT = "Replies that the script could not read are left out, as it leaves them out."
-_MASKED = "Every answer is scored against the untouched picture's; with the entity hidden, a lower score is better."
+_LEFT_OUT = "Yes/no totals leave out the replies that their script could not read, as in its own figures."
+_MASKED = "Entity masking is scored against the untouched picture's answer: with the entity hidden, lower is better."
 
 # How each script's document starts, with its keys in their order or sorted.
 _OPENING = re.compile(
@@ -88,13 +88,13 @@ def _found(document: Block, path: Path) -> _Found | None:
         for category, blocks in document.get("per_category", {}).items():
             for name, block in blocks.items():
                 tallies[name].append(replace(_confused(block, block["n_total"]), category=category))
-        return _Found("MME (totals)", tallies, 0.5, f"{_LEFT_OUT} MME's own score needs each picture's two answers.")
+        return _Found("MME (totals)", tallies, 0.5, f"{_LEFT_OUT}\nMME's own score needs each picture's two answers.")
     if isinstance(results := document.get("results"), dict):
         masked = "original" in results
         return _Found(f"A-OKVQA{' entity masking' * masked} (totals)", each(results, _accuracy), 0.25, _MASKED * masked)
     if "original" in document:
         benchmark = "MME" if document.keys() & {"black_mask", "black_box"} else "POPE"
-        return _Found(f"{benchmark} entity masking (totals)", each(document, _yeses), None, f"{_LEFT_OUT} {_MASKED}")
+        return _Found(f"{benchmark} entity masking (totals)", each(document, _yeses), None, f"{_LEFT_OUT}\n{_MASKED}")
     if "normal" in document:
         # n_eval may exceed the data set, so the fullest condition shows how many were asked.
         asked = max(tally.n for (tally,) in each(document, _confused).values())
