@@ -63,7 +63,7 @@ def given(kind: type[T], arguments: Namespace) -> T:
 
 def named_study(arguments: Namespace) -> Study:
     """The study at the PATHs, with the names, order and colours of the flags."""
-    study = load(arguments.paths)
+    study = load(arguments.paths, reviews=arguments.reviews)
     if (naming := given(Naming, arguments)) != Naming():
         study.restyle(with_naming(study, naming))
     return study

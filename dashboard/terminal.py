@@ -34,10 +34,10 @@ def progress_bar() -> Iterator[Callable[[float, str], None] | None]:
         print("\r\033[K", end="", file=sys.stderr)
 
 
-def load(paths: Sequence[str], warn: bool = True) -> Study:
+def load(paths: Sequence[str], warn: bool = True, reviews: str | None = None) -> Study:
     """With a progress bar, and a word on the files that did not load cleanly."""
     with progress_bar() as progress:
-        study = open_study(*paths, progress=progress)
+        study = open_study(*paths, reviews=reviews, progress=progress)
     for status, verdict in (("failed", "could not be read"), ("warning", "loaded with a warning")):
         if warn and (names := [printable(file.file) for file in study.catalog.files if file.status == status]):
             print(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..data.options import flags
 from ..data.result import Origin, Result, Table
+from ..data.selection import Selection
 from ..data.study import Study
 from ..data.wording import listing
 from ..queries.scope import Scope
@@ -36,6 +37,12 @@ def caption(study: Study, result: Result, table: Table, said: Iterable[str] = ()
     simulated = ["Simulated data."] * result.origin.simulated
     sentences = [*simulated, subject(study, result, table), f"n = {result.counts}", result.method, *said, *result.notes]
     return " ".join(filter(None, sentences))
+
+
+def origin_of(study: Study, selection: Selection, name: str = "") -> Origin:
+    """Of an export that no analysis made."""
+    reviews = str(study.reviews.named) if study.reviews.named else None
+    return Origin(name, "", tuple(map(str, study.paths)), selection, reviews=reviews)
 
 
 def command(study: Study, origin: Origin, verb: str, style: object, *more: str) -> str:

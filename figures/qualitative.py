@@ -11,7 +11,6 @@ from PIL import Image, ImageOps
 
 from ..data.catalog import BASE, Run
 from ..data.errors import EvalsightError, unknown
-from ..data.result import Origin
 from ..data.selection import Selection
 from ..data.study import Study
 from ..data.styling import ItemsStyle
@@ -19,7 +18,7 @@ from ..data.wording import count, percent
 from ..queries.item_details import Item, Reply, describe_items, item_number, replies_to
 from ..queries.scope import Scope
 from . import fonts
-from .captions import command
+from .captions import command, origin_of
 from .export import Figure, height_note, paper_look
 from .look import GREY, Look
 from .pictures import encoded, opened
@@ -69,7 +68,7 @@ def qualitative_figure(study: Study, selection: Selection, style: ItemsStyle) ->
     for start in range(0, len(items), across):
         parts.append(_band(items[start : start + across], cards[start : start + across], across, look, style, notes))
     sheet = sheet_of(parts, look, notes + height_note(sum(size for _, size in parts)))
-    origin = Origin(NAME, "", tuple(map(str, study.paths)), selection)
+    origin = origin_of(study, selection, NAME)
     return Figure(sheet, _caption(scope, items, replies), command(study, origin, "figure", style))
 
 
@@ -197,6 +196,7 @@ def _caption(scope: Scope, items: list[Item], replies: list[list[Reply]]) -> str
         *["Simulated data."] * study.config.simulated,
         f"Replies to {shown} ({', '.join(item.id for item in items)}); they are not a random sample.",
         "A tick marks a reply scored right, and a cross one scored wrong; an ellipsis marks text left out.",
+        *["Verdicts include those overridden by review."] * bool(scope.counts().overridden),
         *scope.of_runs(dict.fromkeys(reply.run for own in replies for reply in own)).notes(),
     ]
     return " ".join(sentences)

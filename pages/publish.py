@@ -4,12 +4,11 @@ import dataclasses
 
 import streamlit as st
 
-from ..data.result import Origin
 from ..data.selection import Selection
 from ..data.styling import Paper
 from ..data.wording import count
 from ..figures.bundle import bundle, zipped
-from ..figures.captions import command, slug
+from ..figures.captions import command, origin_of, slug
 from ..figures.contents import analyses_for, chapters
 from ..figures.report import report
 from ..queries import accuracy
@@ -52,10 +51,12 @@ def _files(view: View) -> None:
     paper, simulated = controls.options(), "simulated" * study.config.simulated
 
     def page() -> str:
-        return report(study, chapters(study, selection, paper), paper)
+        with study.reviews.held():
+            return report(study, chapters(study, selection, paper), paper)
 
     def archive() -> bytes:
-        return zipped(bundle(chapters(study, selection, paper), paper))
+        with study.reviews.held():
+            return zipped(bundle(chapters(study, selection, paper), paper))
 
     with st.container(horizontal=True):
         download("Report", page, f"{slug('report', simulated)}.html", "publish-report", "primary")
@@ -65,7 +66,7 @@ def _files(view: View) -> None:
         "The zip holds PDF, PNG, LaTeX, Markdown and CSV. Each takes about a second for each analysis.",
         "es-note",
     )
-    origin = Origin(paths=tuple(map(str, study.paths)), selection=selection)
+    origin = origin_of(study, selection)
     with st.expander("From the command line"):
         for verb, output in (("report", "report.html"), ("bundle", "paper/results")):
             st.code(command(study, origin, verb, paper, "-o", output), language=None, wrap_lines=True)

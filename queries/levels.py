@@ -20,7 +20,12 @@ def _whole(study: Study, selection: Selection, name: str) -> Scope:
 
 def chance(study: Study, selection: Selection) -> tuple[float, str]:
     query = "SELECT coalesce(len(options), 0) AS choices FROM picked_items LEFT JOIN questions USING (item)"
-    choices = _whole(study, selection, "chance").sql(query)["choices"]
+    scope = _whole(study, selection, "chance")
+    choices = scope.sql(query)["choices"]
+    stated = {run.totals.chance for run in scope.runs if run.totals.chance is not None}
+    if (choices.empty or (choices < 2).any()) and len(stated) == 1 and not scope.where:
+        (rate,) = stated
+        return rate, f"Chance ({percent(rate)}) is as the result files state it."
     if choices.empty or (choices < 2).any():
         raise EvalsightError("Not every item lists its options, so chance is unknown. Give it, as in chance=25.")
     rate = float((1 / choices).mean())

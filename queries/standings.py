@@ -10,8 +10,8 @@ from ..data.result import Result
 from ..data.study import Study
 from ..stats.intervals import ALPHA
 from .group_tests import corrected, correction_method
-from .pairing import paired
 from .scope import Scope
+from .totals import FISHER, compared
 
 SETTING = ("benchmark", "condition", "within", "group")
 
@@ -37,7 +37,7 @@ def with_standings(study: Study, result: Result) -> tuple[Result, str]:
     models = [run for run in scope.runs if not run.human]
     pairs = itertools.combinations(models, 2)
     rivals = [(a, b) for a, b in pairs if (a.benchmark, a.condition) == (b.benchmark, b.condition)]
-    tests = paired(scope, rivals, grouped=bool(scope.by or scope.within))
+    tests = compared(scope, rivals, grouped=bool(scope.by or scope.within))
     tests = scope.named(tests.assign(run=tests["run_a"], other=[study.runs[run].model for run in tests["run_b"]]))
     keys = [key for key in SETTING if key in table]
     tests = corrected(tests.dropna(subset="p"), keys, scope.selection.correction)
@@ -51,8 +51,11 @@ def with_standings(study: Study, result: Result) -> tuple[Result, str]:
     said = ["Models that share no item with the best are not tested."] * bool(untested.any())
     if len(tests):
         family = "all pairs of models" + " in one group" * bool(scope.by or scope.within)
+        paired = " or ".join(name for name in dict.fromkeys(tests["test"]) if name != FISHER)
+        kinds = [f"paired by item ({paired})"] * bool(paired)
+        kinds += ["unpaired where a run has only totals (Fisher's exact test)"] * bool((tests["test"] == FISHER).any())
         said[:0] = [
-            f"Tests are paired by item ({' or '.join(dict.fromkeys(tests['test']))}), at the {ALPHA:.0%} level.",
+            f"Tests are {', or '.join(kinds)}, at the {ALPHA:.0%} level.",
             correction_method(tests, family, scope.selection.correction),
         ]
     marked = table.assign(best=best, tied=worse.eq(False) & ~best)
