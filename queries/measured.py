@@ -10,6 +10,7 @@ from ..data.result import Counts
 from ..data.wording import count
 from ..stats.means import t_summary
 from .interventions import clean_pairs
+from .review_counts import plus_reviews
 from .scope import Scope
 from .tallies import CELL
 from .total_counts import Stated
@@ -66,9 +67,12 @@ def shifted(scope: Scope, values: str, more: str, carried: Sequence[str] = (), *
     return frame.rename(columns={"n": "shared", "mean": "shift", "low": "shift_low", "high": "shift_high"})
 
 
-def measured_counts(cells: pd.DataFrame, noun: str) -> Counts:
+def measured_counts(scope: Scope, cells: pd.DataFrame, noun: str) -> Counts:
     runs, values = cells["run"].nunique(), int(cells["n"].sum())
-    return Stated(runs, scored=values, text=f"{count(values, noun)} of {count(runs, 'run')}, one for each item.")
+    excluded = plus_reviews(scope, Counts()).excluded
+    text = f"{count(values, noun)} of {count(runs, 'run')}, one for each item"
+    text += f"; {count(excluded, 'item')} excluded by review" * bool(excluded)
+    return Stated(runs, scored=values, excluded=excluded, text=f"{text}.")
 
 
 def beside(cells: pd.DataFrame, shifts: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,8 @@ from ..data.wording import listing
 from .grouping import MISSING, Grouping, grouping, split_pair
 from .needs import FACETS, why_no_rows
 from .outcomes import baseline_of, outcomes
+from .review_counts import plus_reviews
+from .reviewed import exclusions
 from .total_counts import beyond_totals, plus_totals
 
 _NO_GROUPS = "SELECT NULL::INTEGER AS item, 0 AS code WHERE false"
@@ -105,6 +107,9 @@ class Scope:
             f" AND item IN (SELECT item FROM facets WHERE facet = $facet_{i} AND list_contains($values_{i}, value))"
             for i in range(len(self.where))
         )
+        if excluded := exclusions(self.study, self.selection):
+            filters += " AND item NOT IN (SELECT unnest($excluded_items::INTEGER[]))"
+            values["excluded_items"] = excluded
         for i, (facet, kept) in enumerate(self.where.items()):
             values |= {f"facet_{i}": facet, f"values_{i}": kept}
         picked = "FROM outcomes WHERE run IN (SELECT unnest($runs::INTEGER[]))"
@@ -157,7 +162,7 @@ class Scope:
     def counts(self) -> Counts:
         row = self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
         counts = Counts(sum(bool(run.responses or run.totals.tallies) for run in self.runs), *map(int, row))
-        return counts if self.is_regrouped else plus_totals(self, counts)
+        return plus_reviews(self, counts if self.is_regrouped else plus_totals(self, counts))
 
     def note_only(self, runs: Sequence[Run]) -> None:
         """For an analysis that read other runs than those selected: the notes are to be about these."""

@@ -84,7 +84,7 @@ def margins(asked: Scope, options: MarginOptions) -> Result:
         (*scope.columns(), *_COLUMNS),
         _finding(scope, table),
         f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip(),
-        measured_counts(cells, "margin"),
+        measured_counts(scope, cells, "margin"),
         tuple(kept),
         {"bins": Table("Distribution of margins", bins, (*scope.columns(), *_BIN_COLUMNS))},
     )

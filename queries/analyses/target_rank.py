@@ -61,7 +61,7 @@ def target_rank(asked: Scope, _: NoOptions) -> Result:
     cells = beside(summarised(scope, _RANKS, _SUMMARY), shifted(scope, _RANKS, _CHANGES, ("value", "rank", "prob")))
     cells = adjusted_by_model(scope, by_run_order(scope, cells)).rename(columns={"mean": "mrr"})
     table = scope.named(_with_texts(cells.assign(low=cells["low"].clip(lower=0), high=cells["high"].clip(upper=1))))
-    counts = measured_counts(cells, "reciprocal rank")
+    counts = measured_counts(scope, cells, "reciprocal rank")
     method = f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip()
     return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, counts)
 
