@@ -61,5 +61,5 @@ def _answers(port: int) -> bool:
 
 def painted(page: Page) -> float:
     """Wait until the page is still. Seconds from the last click or key, or from the request, to its last change."""
-    page.wait_for_function(_QUIET, polling=100, timeout=600_000)
+    page.wait_for_function(_QUIET, polling=100, timeout=180_000)
     return page.evaluate("times.painted - times.acted") / 1000

@@ -24,7 +24,7 @@ _UNFILTERED = ("files", "sql", "publish", "audit")  # a filter changes nothing t
 def _tab() -> Iterator[Page]:
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1366, "height": 900})
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(180_000)
         page.add_init_script(WATCH)
         yield page
 
@@ -66,7 +66,7 @@ def _every_page(*folders: Path) -> None:
         ratios: list[float] = []
         for path, folder in (visits | {"browse?item=q1": folders[0]}).items():
             with listening(dashboard(folder)) as (address, server):
-                page.goto(address + path)
+                page.goto(address + path.replace("overview", ""))
                 first, stepping = painted(page), "item=" in path
                 seconds = _next_items(page) if stepping else _filter_clicks(page)
                 ratios.append(seconds / empty)
