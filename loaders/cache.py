@@ -9,6 +9,7 @@ import re
 import shutil
 import time
 import uuid
+import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ from .source import Parsed
 _KEPT_VERSIONS = 2  # of one entry: another process may still be showing the one before
 _STALE_SECONDS = 7 * 86_400
 _INDEXED_LAST = (".parquet", ".xlsx", ".ods", ".eval")  # unreadable until their last byte is written
-_DAMAGED = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
+_DAMAGED = (OSError, ValueError, KeyError, TypeError, zlib.error, pa.ArrowException)
 
 Tables = Mapping[str, pa.Table]
 
@@ -67,11 +68,11 @@ class Cache:
     def table(self, name: str, version: str, make: Callable[[], pa.Table]) -> pa.Table:
         """Anything else that is slow to work out."""
         file = self.folder / "tables" / name / f"{version}.parquet"
-        with contextlib.suppress(*_DAMAGED), pq.ParquetFile(file) as stored:
+        with contextlib.suppress(*_DAMAGED), pq.ParquetFile(file, page_checksum_verification=True) as stored:
             return stored.read()
         table = make()
         with contextlib.suppress(OSError):
-            publish(file, lambda draft: pq.write_table(table, draft))
+            publish(file, lambda draft: pq.write_table(table, draft, write_page_checksum=True))
         return table
 
     def study(self, name: str, version: str, assemble: Callable[[], tuple[Catalog, Tables]]) -> tuple[Catalog, Tables]:
@@ -140,27 +141,29 @@ def _remove(path: Path) -> None:
 class _Manifest(msgspec.Struct):
     catalog: Catalog
     tables: list[str]
-    part_sizes: list[int]
+    part_stamps: list[tuple[int, int]]
 
 
-def _part_sizes(catalog: Catalog) -> list[int]:
-    return [Path(part).stat().st_size for part in catalog.parts]
+def _part_stamps(catalog: Catalog) -> list[tuple[int, int]]:
+    return [(each.st_size, each.st_mtime_ns) for each in map(os.stat, catalog.parts)]
 
 
 def _write_study(catalog: Catalog, tables: Tables, folder: Path) -> None:
     folder.mkdir()
     for name, table in tables.items():
         texts: Any = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-        pq.write_table(table, folder / f"{name}.parquet", use_dictionary=texts, write_statistics=False)
-    (folder / "manifest.json").write_bytes(msgspec.json.encode(_Manifest(catalog, list(tables), _part_sizes(catalog))))
+        file = folder / f"{name}.parquet"
+        pq.write_table(table, file, use_dictionary=texts, write_statistics=False, write_page_checksum=True)
+    manifest = msgspec.json.encode(_Manifest(catalog, list(tables), _part_stamps(catalog)))
+    (folder / "manifest.json.z").write_bytes(zlib.compress(manifest, 1))  # for its checksum
 
 
 def _read_study(folder: Path) -> tuple[Catalog, Tables]:
-    manifest = msgspec.json.decode((folder / "manifest.json").read_bytes(), type=_Manifest)
-    if _part_sizes(manifest.catalog) != manifest.part_sizes:
+    manifest = msgspec.json.decode(zlib.decompress((folder / "manifest.json.z").read_bytes()), type=_Manifest)
+    if _part_stamps(manifest.catalog) != manifest.part_stamps:
         raise ValueError("a part has changed")
     tables = {}
     for name in manifest.tables:
-        with pq.ParquetFile(folder / f"{name}.parquet") as file:
+        with pq.ParquetFile(folder / f"{name}.parquet", page_checksum_verification=True) as file:
             tables[name] = file.read()
     return manifest.catalog, tables

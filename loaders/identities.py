@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from ..data.catalog import BASE, HUMANS
+from ..data.wording import listing
 from . import names
 from .arrow import Cells, Indexes, first_rows, joint_codes, map_distinct, pc, present
-from .frames.frame import Frame
+from .frames.frame import SECTION, SHEET, Frame
 from .frames.packed import plain_name
 from .item_columns import Columns
 from .layout import Layout
@@ -19,6 +20,7 @@ from .values import as_label, is_numeric
 
 RUN_ROLES = ("benchmark", "model", "condition")
 _IDENTIFYING = (*RUN_ROLES, "repeat", "rater", "picture")
+_PLACES = (*SHEET, *SECTION)
 
 
 def _digest(cells: Cells) -> Cells:
@@ -48,7 +50,9 @@ def differs_within(keys: Indexes, cells: Cells) -> bool:
     return bool(joint_codes([pa.array(keys[filled]), cells.filter(filled)]).max() + 1 > 1.2 * kinds)
 
 
-def tell_duplicates_apart(columns: Columns, labels: Columns, fields: Columns, problems: list[str]) -> None:
+def tell_duplicates_apart(
+    columns: Columns, labels: Columns, fields: Columns, pictures: Cells | None, problems: list[str]
+) -> None:
     """Ids that repeat throughout a file are no resumed run: find the column that separates them."""
     keys = joint_codes([columns["item"], *labels.values()])
     size, distinct = len(keys), keys.max() + 1
@@ -59,13 +63,13 @@ def tell_duplicates_apart(columns: Columns, labels: Columns, fields: Columns, pr
         candidates["question"] = _digest(columns["question"])
     other_items = "reference" in columns and differs_within(keys, columns["reference"])
     for name, values in sorted(candidates.items(), key=lambda pair: pair[0] not in names.SUBSETS):
-        if distinct > 0.8 * size and name not in (*names.SUBSETS, *names.RERUNS, "sheet"):
+        if distinct > 0.8 * size and name not in (*names.SUBSETS, *names.RERUNS, *_PLACES):
             continue
         apart = joint_codes([pa.array(keys), values]).max() + 1
         if size - apart > min(0.02 * size, 0.1 * (size - distinct)):
             continue
         few = pc.count_distinct(values).as_py() <= min(2 * size / distinct, size / 2)
-        if name in (*names.SUBSETS, "question", "sheet") or (other_items and few):
+        if name in (*names.SUBSETS, "question", *_PLACES) or (other_items and few):
             # A row or two that were written again under another label are no reason to rename every item.
             if distinct > 0.8 * size and size - distinct < 5:
                 continue
@@ -85,6 +89,25 @@ def tell_duplicates_apart(columns: Columns, labels: Columns, fields: Columns, pr
             )
             columns.pop(column("field", name), None)
             problems.append(f"each id stands once for each {name!r}, which was therefore taken for the condition")
+            return
+    clues = {name: each for name, each in candidates.items() if name.endswith("_id") and name not in names.RERUNS}
+    clues |= {name: each for name, each in candidates.items() if name in (*names.SUBSETS, "subcategory", "question")}
+    clues |= {"cluster": columns["cluster"]} if "cluster" in columns else {}
+    clues |= {} if pictures is None else {"picture": as_label(pictures)}
+    if distinct <= 0.8 * size:
+        _name_by_several(columns, keys, clues, problems)
+
+
+def _name_by_several(columns: Columns, keys: Indexes, clues: Columns, problems: list[str]) -> None:
+    """A question may be numbered within its picture, and that within its set. Such rows are not one item."""
+    clues = {name: cells for name, cells in clues.items() if differs_within(keys, cells)}
+    # All that are ids, and no more: another run's file must give the same names.
+    ids = {name: cells for name, cells in clues.items() if name not in ("question", "picture")}
+    for chosen in filter(None, (ids, clues)):
+        if joint_codes([pa.array(keys), *chosen.values()]).max() + 1 >= 0.98 * len(keys):
+            steps = [pc.fill_null(chosen[name], "") for name in sorted(chosen)]
+            columns["item"] = pc.binary_join_element_wise(*steps, columns["item"], "/")
+            problems.append(f"ids start again for each {listing(sorted(chosen))}, so an item is named by them too")
             return
 
 

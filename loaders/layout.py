@@ -13,9 +13,15 @@ from .arrow import pc
 from .frames.frame import RECORD_KEY, Frame, Key
 from .names import normal
 from .values import as_text
+from .verdicts import Scores, by_content, confirmed
 
 _NESTED_ROLES = ("question", "reference", "picture", "options")  # also looked for inside objects
 _CONTENT = ("text", "content", "value", "path", "message")  # the field that an object stands for
+_HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
+_DOUBTS = {
+    "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
+    "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Layout:
     values: dict[str, float] = field(default_factory=dict)  # the user's meanings of the words in score columns
     scale: tuple[float, float] | None = None
     mapped: bool = False  # the user named its score columns
+    doubts: list[str] = field(default_factory=list)  # why a column that is named as a score was not taken for one
 
 
 def column_name(key: Key) -> str:
@@ -50,20 +57,29 @@ def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout: 
     keys = {tuple(map(normal, key)): key for key in reversed(frame.columns) if key not in taken}
     keys = dict(reversed(keys.items()))  # of two names that differ only in case, the first
     roles = _roles(frame, keys, {role: each for role, each in chosen.items() if role in names.ROLES})
-    scores = _scores(keys, roles) if "score" not in chosen else {(column_name(key), ""): key for key in chosen["score"]}
+    if "score" in chosen:
+        scores, others = {(column_name(key), ""): key for key in chosen["score"]}, {}
+    else:
+        scores, others = _likely_scores(frame, keys, roles, settings)
+    if "reference" in others and "reference" not in chosen:
+        roles.setdefault("reference", others["reference"])
+    roles = {role: key for role, key in roles.items() if role != "judge" or key not in scores.values()}
     wanted = names.MEASURES | ({"order": names.ORDER} if "rater" in roles else {})
     found = {name: chosen.get(name, [_first(keys, usual, nested=True)]) for name, usual in wanted.items()}
     measures = {name: key for name, each in found.items() for key in each if key}
     fields = _fields(keys, {*roles.values(), *scores.values(), *measures.values()}, chosen)
+    fields |= {"grade": others["facet"]} if "facet" in others else {}
+    measures |= {"confidence": others["confidence"]} if "confidence" in others else {}
     return Layout(
         roles=roles,
         scores=scores,
         measures=measures,
         fields=fields,
-        counts_items=any((name,) in keys for name in names.TOTALS),
+        counts_items=any((name,) in keys for name in (*names.TOTALS, *names.TRAINING)),
         settings={name: keys[name,] for name in names.SETTINGS if (name,) in keys},
         values=settings.values,
         scale=settings.scale,
+        doubts=[_DOUBTS[meaning] for meaning in others if meaning in _DOUBTS and not scores],
         mapped=bool(chosen.get("score") or settings.columns.models),
     )
 
@@ -110,6 +126,13 @@ def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> 
         if key := _first(free, wanted, nested=role in _NESTED_ROLES):
             roles[role] = key
 
+    held = {name[1:]: key for name, key in keys.items() if name[0] in _HOLDERS and key not in roles.values()}
+    if "reply" not in roles and (key := _first(held, names.ROLES["reply"])):
+        roles["reply"] = key
+    if "item" not in roles and "item" not in chosen and "repeat" not in chosen and "repeat" in roles:
+        numbers_samples = normal(roles["repeat"][-1]).startswith("sample_")
+        if numbers_samples and _distinct(frame, roles["repeat"]) == frame.size:
+            roles["item"] = roles.pop("repeat")
     # `answer` beside a reference is the model's; so is `text` beside a prompt, as LLaVA writes it.
     answer, text = keys.get(("answer",)), keys.get(("text",))
     if answer and answer not in roles.values():
@@ -134,6 +157,18 @@ def _distinct(frame: Frame, key: Key | None) -> int:
         return 0
     cells = frame.columns[key]
     return pc.count_distinct(as_text(cells) if pa.types.is_list(cells.type) else cells).as_py()
+
+
+def _likely_scores(
+    frame: Frame, keys: dict[Key, Key], roles: dict[str, Key], settings: FileSettings
+) -> tuple[Scores, dict[str, Key]]:
+    scores, others = _scores(keys, roles), {}
+    if not settings.values and not settings.scale:
+        scores, others = confirmed(frame, scores, roles)
+    if not scores and "reply" in roles:
+        taken = {key for role, key in roles.items() if role != "judge"}
+        scores = by_content(frame, (key for key in keys.values() if key not in taken))
+    return scores, others
 
 
 def _scores(keys: dict[Key, Key], roles: dict[str, Key]) -> dict[tuple[str, str], Key]:

@@ -26,11 +26,12 @@ ROLES = {
     ),
     "reply": _names(
         "response reply model_response raw_response model_output raw_output output completion generation "
+        "full_prediction generated_answer llm_response llm_output vlm_response response_text output_text "
         "generated_text prediction model_prediction model_answer predicted_answer pred_answer predicted pred"
     ),
     "answer": _names(
         "extracted_answer parsed_answer final_answer model_answer predicted_answer pred_answer prediction "
-        "model_prediction extraction extracted parsed predicted pred"
+        "parsed_pred parsed_ans model_prediction extraction extracted parsed predicted pred"
     ),
     "error": _names("error error_message api_error exception err"),
     "picture": _names(
@@ -42,7 +43,9 @@ ROLES = {
     "metric": _names("metric metric_name"),
 }
 
-VERDICTS = _names("correct is_correct true_false hit verdict judgement judgment correctness success passed is_right")
+VERDICTS = _names(
+    "is_correct correct true_false hit verdict judgement judgment correctness success passed is_right if_right"
+)
 SCORES = (*VERDICTS, *_names("score accuracy acc exact_match em grade match reward f1 anls"))
 JUDGE_GROUPS = (*VERDICTS, "verdicts", "judges", "judgements", "judgments")  # objects of judge -> verdict
 METRIC_GROUPS = ("scores", "metrics")
@@ -71,6 +74,7 @@ SETTINGS = _names("run run_id temperature")  # no facets, yet rows of one id may
 DETAILS = _names("solution hint")
 SUBSETS = _names("dataset task subset split category subject")  # ids may start again in each
 TOTALS = _names("total count n num_samples n_samples num_items n_items num_questions")  # mark a summary
+TRAINING = _names("loss train_loss val_loss eval_loss lr learning_rate")  # mark a log of training
 MAIN_FACETS = _names("category subject type task topic domain question_type")
 
 KNOWN = frozenset(name for names in (*ROLES.values(), SCORES, MAIN_FACETS, TOTALS) for name in names)

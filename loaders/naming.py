@@ -16,6 +16,7 @@ from .frames.packed import plain_name
 from .parts import Part
 from .settings import Settings
 from .source import RunInfo
+from .twins import without_twins
 
 _SHARD = re.compile(
     r"(?i)(?:^|[-_. ]+)"
@@ -25,7 +26,8 @@ _MOST_OVERLAP = 0.02  # a distributed sampler pads its shards with a few items
 
 
 def named(parts: Sequence[Part], listing: Listing, settings: Settings) -> list[Part]:
-    return [_with_roles(_with_names(part, settings), settings) for part in _with_shards_joined(parts, listing)]
+    parts = _with_shards_joined(without_twins(parts, settings), listing)
+    return [_with_roles(_with_names(part, settings), settings) for part in parts]
 
 
 def _with_runs(part: Part, runs: Sequence[RunInfo], message: str = "", warn: bool = False) -> Part:

@@ -3,9 +3,12 @@
 import dataclasses
 import functools
 import os
+import time
 import uuid
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -67,16 +70,27 @@ def write_part(parsed: Parsed, file: Path) -> None:
     rows = rows.append_column("empty", is_blank(rows["reply"])).append_column("failed", pc.is_valid(rows["error"]))
     rows = rows.append_column("stepped", pc.is_valid(rows["steps"]))
     # Not compressed: that would take longer than parsing did.
-    with pq.ParquetWriter(
-        file, rows.schema, compression="none", use_dictionary=False, write_statistics=False, store_schema=False
-    ) as writer:
+    plain: Any = {"compression": "none", "use_dictionary": False, "write_statistics": False, "store_schema": False}
+    written = time.time_ns() // 1000 * 1000
+    with pq.ParquetWriter(file, rows.schema, write_page_checksum=True, **plain) as writer:
         writer.write_table(rows, row_group_size=_ROW_GROUP)
-        writer.add_key_value_metadata({"evalsight": msgspec.json.encode(about)})
+        writer.add_key_value_metadata({"evalsight": (text := msgspec.json.encode(about)), "seal": _seal(text, written)})
+    os.utime(file, ns=(written, written))
+
+
+def _seal(about: bytes, written: int) -> bytes:
+    return f"{zlib.crc32(about)} {written}".encode()
 
 
 def read_part(file: Path) -> Part:
-    with pq.ParquetFile(file) as stored:
-        about = msgspec.json.decode(stored.metadata.metadata[b"evalsight"], type=About)
+    """Raises if it is damaged. The long texts are checked only if the file was touched after it was written."""
+    with pq.ParquetFile(file, page_checksum_verification=True) as stored:
+        text, seal = (stored.metadata.metadata[key] for key in (b"evalsight", b"seal"))
+        if seal != _seal(text, file.stat().st_mtime_ns):
+            if seal != _seal(text, int(seal.partition(b" ")[2])):
+                raise ValueError("its description is damaged")
+            stored.scan_contents()
+        about = msgspec.json.decode(text, type=About)
         if about.embedded and not {each.name for each in os.scandir(_picture_folder(file))}.issuperset(about.embedded):
             raise FileNotFoundError("its pictures were deleted")
         long = {*_LONG, *(name for name, _ in family(about.filled, "detail"))}

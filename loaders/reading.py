@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..data.catalog import Catalog, FileReport
 from ..data.config import FILE_NAME, Columns, FileSettings
+from ..data.errors import EvalsightError
 from .assembly.study import assemble
 from .cache import Cache, Tables, digest
 from .finding import Listing
@@ -101,6 +102,8 @@ def _parse(reader: Reader, source: Source, mapping: FileSettings) -> Parsed:
         path, message = error.path, str(error)
     except OSError as error:
         path, message = source.path, f"Cannot be opened: {error.strerror or error}."
+    except MemoryError as error:  # no fault of the file's, so it is not cached as one
+        raise EvalsightError(f"There is not enough memory to read {source.path}. Free some, or split it.") from error
     except RecursionError:
         path, message = source.path, "Its lists or objects are nested too deeply to read."
     except Exception as error:

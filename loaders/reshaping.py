@@ -11,8 +11,7 @@ import pyarrow as pa
 from ..data.wording import count, listing
 from . import names
 from .arrow import Cells, Indexes, codes, first_rows, joint_codes, mask, pc, present, take
-from .frames.frame import Frame, Key
-from .frames.workbooks import SHEET
+from .frames.frame import SECTION, SHEET, Frame, Key
 from .identities import differs_within
 from .layout import Layout
 from .names import normal
@@ -33,8 +32,8 @@ _MOST_REMARKS = 5
 
 
 def without_remarks(frame: Frame, layout: Layout) -> Frame:
-    """A spreadsheet may have units under its header, and end in a note or a row such as `Average, 0.71`."""
-    if not layout.scores or frame.size < 3 or "item" not in layout.roles or layout.counts_items:
+    """A table may have units under its header, and start or end with a note or a row such as `Average, 0.71`."""
+    if not layout.scores or frame.size < 3 or not layout.roles.keys() & {"item", "question", "reply"}:
         return frame
     labels: list[str] = []
     start, end = 0, frame.size
@@ -47,13 +46,20 @@ def without_remarks(frame: Frame, layout: Layout) -> Frame:
     if not labels:
         return frame
     problem = f"{count(len(labels), 'row')} of totals or notes left out: {listing(repr(each[:30]) for each in labels)}"
-    columns = {key: cells.slice(start, end - start) for key, cells in frame.columns.items()}
+    kept = {key: cells.slice(start, end - start) for key, cells in frame.columns.items()}
+    # A column that only those rows filled goes with them.
+    columns = {
+        key: cells for key, cells in kept.items() if cells.null_count < len(cells) or key in layout.roles.values()
+    }
+    columns |= {key: kept[key] for key in layout.scores.values() if layout.mapped}
     return Frame(columns, end - start, [*frame.problems, problem])
 
 
 def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
     """The row's label, if it is no response."""
     cells = {key: as_label(each.slice(row, 1))[0].as_py() for key, each in frame.columns.items()}
+    if "item" not in layout.roles:
+        return _without_item(frame, layout, cells)
     name = cells[layout.roles["item"]]
     label = name or next(filter(None, cells.values()), "")
     described = any(cells[layout.roles[role]] for role in ("reply", "question") if role in layout.roles)
@@ -68,6 +74,44 @@ def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
     return label if bool(re.search(_UNLIKE_ID, label)) > bool(re.search(_UNLIKE_ID, other)) else None
 
 
+def _without_item(frame: Frame, layout: Layout, cells: dict[Key, str | None]) -> str | None:
+    """Where there are no ids: a row that says nothing of an item, though most do, or that is labelled a total."""
+    keys = [layout.roles[role] for role in ("question", "picture", "reference", "reply") if role in layout.roles]
+    said = [text for key in keys if (text := cells[key])]
+    if len(keys) > 1 and len(said) == 1 and re.match(_TOTAL, said[0]):
+        return said[0]
+    # With a reply alone to go by, a blank one is an empty reply.
+    if said or not any(
+        frame.columns[key].null_count < frame.size / 2 for key in keys if key != layout.roles.get("reply")
+    ):
+        return None
+    return next(filter(None, cells.values()), None)
+
+
+def with_repeats(frame: Frame, layout: Layout) -> Frame:
+    """A list of scores, one for each of an item's samples, as a row for each. Lists of replies go with them."""
+    lists = [key for key in layout.scores.values() if pa.types.is_list(frame.columns[key].type)]
+    if not lists or "repeat" in layout.roles:
+        return frame
+    sizes = np.asarray(pc.fill_null(pc.list_value_length(frame.columns[lists[0]]), 0))
+    if sizes.max() < 2:
+        return frame
+    rows = np.repeat(np.arange(frame.size), np.maximum(sizes, 1))
+    numbers = _occurrences(rows)
+    places = np.where(sizes[rows] > 0, (np.cumsum(sizes) - sizes)[rows] + numbers, -1)
+    own = {*lists, *layout.measures.values(), *(layout.roles.get(role) for role in ("reply", "answer", "model"))}
+
+    def spread(key: Key, cells: Cells) -> Cells:
+        listed = key in own and pa.types.is_list(cells.type)
+        if listed and np.array_equal(pc.fill_null(pc.list_value_length(cells), 0), sizes):
+            return take(pc.list_flatten(cells), places)
+        return cells.take(rows)
+
+    columns = {key: spread(key, cells) for key, cells in frame.columns.items()}
+    problem = f"each of the scores listed in {'.'.join(lists[0])!r} was taken for a repeat of its item"
+    return Frame(columns | {("repeat",): pa.array(numbers + 1)}, len(rows), [*frame.problems, problem])
+
+
 def models_by_column(frame: Frame, layout: Layout) -> dict[str, dict[str, Key]]:
     """In a wide table, such as `gpt_response, gpt_correct, llava_response, llava_correct`: each model's columns."""
     if "model" in layout.roles:
@@ -75,7 +119,7 @@ def models_by_column(frame: Frame, layout: Layout) -> dict[str, dict[str, Key]]:
     models: dict[str, dict[str, Key]] = defaultdict(dict)
     verdicts: set[str] = set()
     for key in frame.columns:
-        name = "_".join(key)
+        name = "_".join(key[1:] if len(key) > 2 else key)  # as in models.alder.correct
         for word, role in _PER_MODEL.items():
             spelled = word.replace("_", "[ _-]?")
             found = re.fullmatch(rf"(?i)(.+?)[ _.:/(-]+{spelled}\)?|{spelled}[ _.:/(-]+(.+?)\)?", name)
@@ -119,18 +163,21 @@ def stacked_models(frame: Frame, models: dict[str, dict[str, Key]]) -> Frame:
 
 
 def sheets_as_models(frame: Frame, layout: Layout) -> Layout:
-    """Sheets that answer the same items are runs. Other sheets are parts of one run, and their name is a facet."""
-    if SHEET not in frame.columns or "model" in layout.roles or not (layout.scores or "reply" in layout.roles):
+    """Sheets or sections that answer the same items are runs. Others are parts of one run, and a facet."""
+    sheet = next((key for key in (SHEET, SECTION) if key in frame.columns), None)
+    if sheet is None or "model" in layout.roles or not (layout.scores or "reply" in layout.roles):
         return layout
     role = next((role for role in ("item", "question", "picture") if role in layout.roles), None)
+    if role is None and sheet == SECTION:
+        return layout
     if role is not None:
         items = codes(as_label(frame.columns[layout.roles[role]]))
         described = [frame.columns[layout.roles[role]] for role in ("question", "reference") if role in layout.roles]
-        apart = joint_codes([pa.array(items), frame.columns[SHEET]]).max() == items.max()
+        apart = joint_codes([pa.array(items), frame.columns[sheet]]).max() == items.max()
         if apart or any(differs_within(items, as_label(cells)) for cells in described):
             return layout
-    fields = {name: key for name, key in layout.fields.items() if key != SHEET}
-    return dataclasses.replace(layout, roles=layout.roles | {"model": SHEET}, fields=fields)
+    fields = {name: key for name, key in layout.fields.items() if key != sheet}
+    return dataclasses.replace(layout, roles=layout.roles | {"model": sheet}, fields=fields)
 
 
 def spread_scores(frame: Frame, layout: Layout) -> tuple[Frame, Layout]:
@@ -174,7 +221,7 @@ def _identity(frame: Frame, layout: Layout) -> Sequence[Cells]:
     others += [
         key
         for name, key in (layout.fields | layout.settings).items()
-        if name in (*names.SUBSETS, *names.RERUNS, SHEET[0])
+        if name in (*names.SUBSETS, *names.RERUNS, *SHEET, *SECTION)
     ]
     keys += [key for key in others if mask(pc.is_valid(frame.columns[key])).all()]
     return [as_label(frame.columns[key]) for key in keys]

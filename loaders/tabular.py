@@ -32,7 +32,7 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     labels = {role: as_label(cells[role]) for role in (*RUN_ROLES, "repeat", "rater") if role in cells}
     labels |= {role: one_spelling(labels[role], problems) for role in RUN_ROLES if role in labels}
     fields = {name: frame.columns[key] for name, key in (layout.fields | layout.settings).items()}
-    tell_duplicates_apart(columns, labels, fields, problems)
+    tell_duplicates_apart(columns, labels, fields, cells.get("picture"), problems)
     runs, columns["run"] = runs_of(path, labels, frame.size)
     columns |= scores | picture_columns(cells.get("picture"), labels.get("condition"))
     columns |= {role: labels[role] for role in ("repeat", "rater") if role in labels}
@@ -45,6 +45,7 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     if "error" in cells:
         columns["error"] = as_error(cells["error"])
     if not scores:
+        problems += layout.doubts
         problems.append("it has no verdict or score column, so its replies are unscored")
     return Parsed([report(path, frame.size, _summary(layout, scores, runs), problems)], runs, pa.table(columns))
 
@@ -56,8 +57,11 @@ def _why_not_rows(layout: Layout, scores: Columns, described: Columns) -> str | 
         binary = all(set(pc.unique(each).to_pylist()) <= {0, 1, None} for each in scores.values())
         usable = any(each.null_count < len(each) for each in scores.values())
         has_ids = layout.roles.get("item", RECORD_KEY) != RECORD_KEY
+        # A column such as `count` may describe the item, where every row has a plain verdict.
+        verdicts = binary and has_ids and not any(each.null_count for each in scores.values())
         if (
             layout.mapped
+            or verdicts
             or "question" in layout.roles
             or (not layout.counts_items and (has_ids or (binary and usable)))
         ):

@@ -10,14 +10,20 @@ from .reports import Reports
 
 
 def without_copies(parts: Sequence[Part], reports: Reports) -> list[Part]:
-    """Of parts with one identity, the one with most scores stays; so does any with an item that it lacks."""
+    """Of parts with one identity, the one with most scores stays; so does any with an item that it lacks.
+
+    The identity `a` is an earlier stage of `a/b`, such as a run before it was judged or retried, and gives way to it.
+    """
     alike: dict[str, list[Part]] = defaultdict(list)
     for part in parts:
         if len(part.about.runs) == 1 and (identity := part.about.runs[0].identity):
             alike[identity].append(part)
     copies: set[Part] = set()
-    for members in alike.values():
-        best = max(reversed(members), key=_fullness)
+    later: dict[str, list[Part]] = defaultdict(list)
+    for identity, members in alike.items():
+        later[identity.rpartition("/")[0]] += members
+    for identity, members in alike.items():
+        best = max(reversed(later.get(identity) or members), key=_fullness)
         for part in members:
             if part is not best and pc.all(pc.is_in(part.narrow["item"], pc.unique(best.narrow["item"]))).as_py():
                 copies.add(part)

@@ -38,6 +38,8 @@ def _choices(name: str) -> list[str]:
     if " " in path and not re.match(r"[/~.]|[A-Za-z]:/", path):  # words, such as "ours w/o vision"
         return [name]
     steps = [step for step in path.split("/") if step]
+    if len(steps) > 1 and re.fullmatch(_FILLER, steps[-1], re.I):  # as in alder/results
+        return [*_choices("/".join(steps[:-1]) + tag), name]
     start = next((index for index in reversed(range(len(steps))) if not _VAGUE.fullmatch(steps[index])), 0)
     if path.startswith("w/"):  # with
         return [name]

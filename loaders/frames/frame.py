@@ -14,6 +14,10 @@ Key = tuple[str, ...]
 
 RECORD_KEY: Key = ("",)  # the column that holds the keys, where records are keyed by id
 
+# Columns that say where a row stood, in a file of several tables.
+SHEET: Key = ("sheet",)
+SECTION: Key = ("section",)
+
 # Past these, an object or list is content (log-probabilities, a transcript), and is kept as JSON text.
 MOST_KEYS = 64
 MOST_DEPTH = 4

@@ -12,13 +12,11 @@ import pyarrow.json
 
 from ...data.wording import count, listing
 from ..source import BadFile
-from .frame import MOST_DEPTH, MOST_KEYS, RECORD_KEY, Frame, from_arrow, from_records
+from .documents import Records, one_per_response, records_in, stray_entries
+from .frame import MOST_DEPTH, MOST_KEYS, Frame, from_arrow, from_records
 from .packed import contents, plain_name
 
 _SAMPLE_BYTES = 1 << 18
-_LIST_KEYS = ("results", "samples", "predictions", "outputs", "responses", "records", "rows", "items", "data")
-
-Records = list[dict[str, Any]]
 
 
 def decode(text: str) -> Any:
@@ -40,14 +38,41 @@ def load(path: Path) -> tuple[Any, list[str]]:
     except json.JSONDecodeError as error:
         lines = text.split("\n" if "\n" in text else "\r")
         records, bad = _decode_lines(lines)
+        if bad and error.msg == "Extra data" and (joined := _end_to_end(text)) and len(joined[0]) > len(records):
+            return joined[0], joined[1] or problems
         # In a cut document that was indented or bracketed, some lines may happen to be objects.
         if len(records) < len(bad) or re.match(r"\s*(\[|\{\s*\n|\{[^\n]*[\[{]\s*\n\s*\{)", text):
-            cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            cut = _is_cut(error, text)
             cause = "the file ends before the JSON does; it may still be being written" if cut else error.msg
             raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
         return records, _line_problems(bad, len(lines)) or problems
     one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
     return [document] if one_line else document, problems
+
+
+def _end_to_end(text: str) -> tuple[Records, list[str]] | None:
+    """Objects one after another that do not keep to a line each, as a loop over `json.dump` writes them."""
+    decoder, gap = json.JSONDecoder(strict=False), re.compile(r"[\s,]*")
+    records: Records = []
+    place = 0
+    while (place := gap.match(text, place).end()) < len(text):  # pyright: ignore[reportOptionalMemberAccess]
+        try:
+            _, end = decoder.raw_decode(text, place)
+        except json.JSONDecodeError as error:
+            line = text.count("\n", 0, place) + 1
+            return (records, _line_problems({line: error.msg}, line)) if _is_cut(error, text) else None
+        if not isinstance(record := decode(text[place:end]), dict):
+            return None
+        records.append(record)
+        place = end
+    return records, []
+
+
+def _is_cut(error: json.JSONDecodeError, text: str) -> bool:
+    """Whether the text stops in mid-value, as in `"correct": tr`, rather than holding a mistake."""
+    return error.msg.startswith("Unterminated") or (
+        error.msg != "Extra data" and bool(re.compile(r"[\w.+\\-]{0,6}\s*").fullmatch(text, error.pos))
+    )
 
 
 def _decode_lines(lines: Sequence[str]) -> tuple[Records, dict[int, str]]:
@@ -60,6 +85,9 @@ def _decode_lines(lines: Sequence[str]) -> tuple[Records, dict[int, str]]:
             record = decode(line.removeprefix("\ufeff").rstrip().removesuffix(","))
         except json.JSONDecodeError as error:
             bad[number] = error.msg.removesuffix(" at")
+            continue
+        except RecursionError:
+            bad[number] = "Nested too deeply"
             continue
         if isinstance(record, dict):
             records.append(record)
@@ -76,30 +104,17 @@ def _line_problems(bad: dict[int, str], last: int) -> list[str]:
 
 
 def load_records(path: Path) -> tuple[Records, list[str]]:
-    """The records of a list, of an object keyed by id, or of either under a key. A key is the field RECORD_KEY."""
+    """The records of a list, of an object keyed by id, or of either under keys. An id key is the field RECORD_KEY."""
     document, problems = load(path)
-    records = _records_in(document, depth=2)
-    if records and isinstance(document, list) and (others := len(document) - len(records)):
-        problems.append(f"{count(others, 'entry', 'entries')} of the list left out, not being objects")
-    return records, problems
-
-
-def _records_in(value: Any, depth: int) -> Records:
-    if isinstance(value, list):
-        return [each for each in value if isinstance(each, dict)]
-    if not isinstance(value, dict):
-        return []
-    if depth:
-        for key in value:
-            if key.lower() in _LIST_KEYS and (records := _records_in(value[key], depth - 1)):
-                return records
-    if all(isinstance(each, dict) for each in value.values()):
-        return [{RECORD_KEY[0]: key} | each for key, each in value.items()]
-    return max((_records_in(each, 0) for each in value.values() if isinstance(each, list)), key=len, default=[])
+    records, unread = records_in(document)
+    return records, [*problems, *unread, *stray_entries(document, records)]
 
 
 def read_json(path: Path) -> Frame:
-    return _regular_lines(path) or from_records(*load_records(path))
+    if frame := _regular_lines(path):
+        return frame
+    records, problems = load_records(path)
+    return from_records(one_per_response(records), problems)
 
 
 def _regular_lines(path: Path) -> Frame | None:

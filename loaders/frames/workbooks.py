@@ -1,17 +1,23 @@
 """Workbooks. Sheets with the same columns are read as one table, with the sheet's name in a column of its own."""
 
+import contextlib
+import re
+import zipfile
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import python_calamine
 
 from ...data.wording import listing
+from .. import limits
 from ..names import KNOWN, normal
 from ..source import BadFile
-from .frame import Frame, Key
+from .frame import SHEET, Frame
 from .grids import Grid, body_of, column_keys, from_grid, header_fit, header_row
 
-SHEET: Key = ("sheet",)
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(path: Path, sheet: str | None = None) -> Frame:
@@ -32,9 +38,10 @@ def read_workbook(path: Path, sheet: str | None = None) -> Frame:
 
 def sheet_names(path: Path) -> list[str]:
     try:
+        _check_size(path)
         with python_calamine.CalamineWorkbook.from_path(path) as book:
             return book.sheet_names
-    except python_calamine.CalamineError:
+    except (python_calamine.CalamineError, BadFile):
         return []
 
 
@@ -43,7 +50,41 @@ def _kind(header: Any) -> set[str]:
     return names & KNOWN if len(names & KNOWN) > 1 else names
 
 
+def _check_size(path: Path) -> None:
+    """A sheet is read as a full rectangle, so one stray cell far from the table could take all memory."""
+    with contextlib.suppress(zipfile.BadZipFile, zlib.error, RuntimeError), zipfile.ZipFile(path) as archive:
+        size = sum(each.file_size for each in archive.infolist())
+        limits.check_expansion(path, path.stat().st_size, size)
+        limits.check_text(path, size)
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                with archive.open(name) as sheet:
+                    _check_extent(path, sheet)
+
+
+def _check_extent(path: Path, sheet: IO[bytes]) -> None:
+    def cells(column: bytes, row: int) -> int:
+        return row * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
+
+    block = sheet.read(1 << 20)
+    # The stated extent takes in cells that are only formatted, and some programs state A1 for any sheet.
+    if (stated := _EXTENT.search(block)) and 1 < cells(stated[1], int(stated[2])) <= limits.MOST_CELLS:
+        return
+    column, row = b"A", 0
+    while block:
+        if found := _FILLED.findall(block):
+            column = max(column, *{letters for letters, _ in found}, key=lambda letters: (len(letters), letters))
+            row = max(row, int(found[-1][1]))
+        if cells(column, row) > limits.MOST_CELLS:
+            span = f"A sheet reaches to column {column.decode()} and row {row:,}"
+            raise BadFile(
+                path, f"{span}; the limit is {limits.MOST_CELLS:,} cells. Clear stray cells, or save it as CSV."
+            )
+        block = (more := sheet.read(1 << 20)) and block[-200:] + more
+
+
 def _sheets(path: Path, wanted: str | None) -> dict[str, Grid]:
+    _check_size(path)
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:
             if wanted and wanted not in book.sheet_names:

@@ -20,6 +20,9 @@ MMMU_NOTE = (
 MATHVISTA_NOTE = (
     "The file holds no verdicts, so MathVista's rule was applied to the extracted answers: the same option or number."
 )
+EQUALITY_NOTE = (
+    "The file holds no verdicts; an answer is right if it equals the reference, which gives the summary's figure."
+)
 CIRCULAR_NOTE = "Scored circularly: a question is right only if every rotation of its options is answered right."
 MATCHED_NOTE = "The file holds no verdicts, so replies were matched to options by letter or text, with no judge."
 
@@ -85,6 +88,16 @@ def mathvista_right(record: Mapping[str, Any]) -> bool:
     if record.get("answer_type") in ("integer", "float"):
         return _number(answer) is not None and _number(answer) == _number(reference)
     return bool(answer) and answer == reference
+
+
+def extracted_right(record: Mapping[str, Any]) -> bool:
+    """Whether the answer that a judge extracted is the reference: its option, its text or its number."""
+    answer, reference = (record.get("res") or "").strip(), (record.get("answer") or "").strip()
+    if options := dict(zip(string.ascii_uppercase, list_in(record.get("choices") or "") or [], strict=False)):
+        return chosen_letter(answer, options) == reference
+    return answer.lower() == reference.lower() or (
+        _number(answer) is not None and _number(answer) == _number(reference)
+    )
 
 
 def yes_or_no(reply: str | None) -> str | None:

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ...data.config import FileSettings
 from ...data.errors import EvalsightError
+from .. import item_files
 from ..chats import with_plain_texts
 from ..frames import read_frame, reader_of
 from ..frames.frame import Frame
 from ..layout import column_name, column_named, layout_of
-from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, without_remarks
+from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, with_repeats, without_remarks
 from ..source import BadFile, Parsed, Source, skipped
 from ..tabular import tabulate
 
@@ -19,7 +20,10 @@ _UNSET = FileSettings()
 
 
 def claim(files: Sequence[Path]) -> Iterable[Source]:
-    return (Source((path,)) for path in files if reader_of(path))
+    readable = [path for path in files if reader_of(path)]
+    gathered = list(item_files.claim_folders(readable))
+    taken = {path for source in gathered for path in source.files}
+    return [*gathered, *(Source((path,)) for path in readable if path not in taken)]
 
 
 def frame_of(path: Path, sheet: str | None) -> Frame:
@@ -28,15 +32,22 @@ def frame_of(path: Path, sheet: str | None) -> Frame:
 
 
 def read(source: Source, settings: FileSettings = _UNSET) -> Parsed:
-    frame = frame_of(source.path, settings.sheet)
+    if len(source.files) > 1:
+        return item_files.read_folder(source, lambda frame: _parsed(source, with_plain_texts(frame), _UNSET))
+    return _parsed(source, frame_of(source.path, settings.sheet), settings)
+
+
+def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     if not frame.size:
-        return skipped(source, "A summary or settings: it has no row for each item.")
+        return skipped(source, "It has no row for each item, so it was taken for a summary or settings.")
     try:
         frame, settings = _long(frame, settings)
         layout = layout_of(frame, settings)
+        for reshape in (without_remarks, with_repeats):
+            if (reshaped := reshape(frame, layout)) is not frame:
+                frame, layout = reshaped, layout_of(reshaped, settings)
     except EvalsightError as error:
         raise BadFile(source.path, f"evalsight.toml maps a column that this file lacks. {error}") from error
-    frame = without_remarks(frame, layout)
     return tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
 
 

@@ -1,7 +1,6 @@
 """Inspect AI's logs, as .eval archives or as JSON."""
 
 import dataclasses
-import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ import msgspec
 import pyarrow as pa
 
 from ....data.wording import count, listing
+from ...cache import digest
 from ...finding import head
 from ...frames.json_files import load
 from ...harness.columns import Columns, described, is_score, number_columns, numbers, one_run, texts
@@ -71,7 +71,7 @@ def read(source: Source) -> Parsed:
         harness="Inspect",
         setting=_setting(log),
         tag=log.eval.created[:19].replace("T", " ") or None,
-        identity=json.dumps([log.eval.task_id, log.eval.model, sorted(values)]) if log.eval.task_id else None,
+        identity=_identity(log, sorted(values)),
         note=" ".join(notes),
         headlines=headlines,
     )
@@ -125,6 +125,13 @@ def _notes(log: Log, responses: Sequence[Response]) -> list[str]:
     if isinstance(size, int) and found < size:
         notes.append(f"A run of {log.eval.task} holds only {found:,} of its {size:,} items.")
     return notes
+
+
+def _identity(log: Log, metrics: list[str]) -> str | None:
+    """A retry keeps the task's id. So does every rerun in R's vitals, which is why finished logs go by their time."""
+    task = digest((log.eval.task_id, log.eval.model))
+    finished = "" if log.status in _UNFINISHED else f"/{digest((log.eval.created, metrics))}"
+    return task + finished if log.eval.task_id else None
 
 
 def _setting(log: Log) -> str | None:

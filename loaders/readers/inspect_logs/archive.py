@@ -11,12 +11,10 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from ... import limits
 from ...source import BadFile
 from .log import Log, Sample, converted, decoded
 
-LARGEST_MEMBER = 1 << 30
-MOST_EXPANSION = 500  # times the file's own size, once past _ALWAYS_ALLOWED
-_ALWAYS_ALLOWED = 1 << 28
 _ZSTANDARD = 93
 _BATCH, _BATCH_BYTES = 32, 1 << 24  # members that are unpacked in one call
 _CHUNK = re.compile(r"(samples/.*_epoch_\d+)/(sample|metadata|attachments/\d+)\.json", re.S)
@@ -32,13 +30,11 @@ class Archive:
             self._members = {each.filename: each for each in zipfile.ZipFile(file).infolist()}
         except zipfile.BadZipFile as error:
             raise BadFile(path, "Not a whole zip archive; it may still be being written or copied.") from error
-        sizes = [each.file_size for each in self._members.values()]
-        if max(sizes, default=0) > LARGEST_MEMBER:
-            raise BadFile(path, f"A member would unpack to {max(sizes):,} bytes; the limit is 1 GiB.")
-        if sum(sizes) > max(_ALWAYS_ALLOWED, MOST_EXPANSION * path.stat().st_size):
-            raise BadFile(
-                path, f"It would unpack to {sum(sizes):,} bytes; the limit is {MOST_EXPANSION} times its size."
-            )
+        sizes = {name: each.file_size for name, each in self._members.items()}
+        limits.check_expansion(path, path.stat().st_size, sum(sizes.values()))
+        for name, size in sizes.items():
+            if name.startswith(("samples/", "header.json", "_journal/start.json")):
+                limits.check_record(path, f"Its {name}", size)
 
     def header(self) -> Log:
         """A log that is still running has only its journal."""

@@ -17,16 +17,13 @@ from .summary import Summary, metric_name
 
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "input"}
 _NOT_METRICS |= {"input_media", "token_counts", "submission", "doc_hash", "prompt_hash", "target_hash"}
-_ANSWERS = ("pred_answer", "pred", "prediction", "extracted_answer", "extraction")
+_ANSWERS = ("pred_answer", "pred_parsed", "pred", "prediction", "extracted_answer", "extraction")
 _REFERENCES = ("answer", "ground_truth", "gt", "gt_answer")
 _POPE = {"pope_f1_score": "F1", "pope_precision": "precision", "pope_recall": "recall"}
 _MME = {"mme_perception_score": "perception", "mme_cognition_score": "cognition"}
 _MME_OLD = {"mme_percetion_score": "perception"}  # as lmms-eval spelt it until 2024
 _LIKELIHOOD_NOTE = (
     "A likelihood task has no replies: the answer shown is the likeliest option, which is what acc scores."
-)
-_EQUALITY_NOTE = (
-    "The file holds no verdicts; an answer is right if it equals the reference, which gives the summary's figure."
 )
 
 
@@ -86,6 +83,11 @@ def _field(objects: list[Record], names: tuple[str, ...]) -> list[Any]:
     return [each.get(name) for each in objects]
 
 
+def _single(value: Any) -> Any:
+    """A task that can ask several times lists its verdicts even when it asked once."""
+    return value[0] if type(value) is list and len(value) == 1 else value
+
+
 def _score_metric(name: str, cells: list[Any], stated: float | None, settings: Record, scored: Scored) -> None:
     is_object = any(type(each) is dict for each in cells)
     found = _from_objects(name, _objects(cells), stated, scored) if is_object else numbers(cells)
@@ -121,7 +123,7 @@ def _from_objects(name: str, objects: list[Record], stated: float | None, scored
     answers = [None if each is None else str(each) for each in _field(objects, _ANSWERS)]
     if any(answers):
         scored.more.setdefault("answer", texts(answers))
-    if not np.isnan(verdicts := numbers(_field(objects, SCORES))).all():
+    if not np.isnan(verdicts := numbers(map(_single, _field(objects, (*SCORES, "scores"))))).all():
         return verdicts
     if "prediction" in first and (folded := rules.circular(objects)):
         scored.kept = folded.rows
@@ -134,7 +136,7 @@ def _from_objects(name: str, objects: list[Record], stated: float | None, scored
     pairs = zip(answers, _field(objects, _REFERENCES), strict=True)
     equal = numbers(None if right is None else str(given).lower() == str(right).lower() for given, right in pairs)
     if any(answers) and fraction(name, mean(equal), stated).agrees:
-        scored.notes.append(_EQUALITY_NOTE)
+        scored.notes.append(rules.EQUALITY_NOTE)
         return equal
     return None
 

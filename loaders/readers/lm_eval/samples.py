@@ -77,6 +77,8 @@ def read_task(path: Path, summary: Summary) -> Task:
         name, arguments = config.get("task") or path.stem, content.get("args") or {}
         content = content.get("logs", [content])
     rows = [row for row in content if isinstance(row, dict) and "doc_id" in row]
+    # Some forks hold the metrics' values, and not just their names, under `metrics`.
+    rows = [row["metrics"] | row if type(row.get("metrics")) is dict else row for row in rows]
     if not rows:
         raise BadFile(path, "It holds no samples.")
     if nameless := len(content) - len(rows):
@@ -146,7 +148,7 @@ def columns_of(task: Task, summary: Summary) -> Columns:
 def _documents(task: Task) -> list[Record]:
     """Recent rows have no `doc`, so that labels survive only in the objects of metrics."""
     documents = [doc if type(doc := row.get("doc")) is dict else {} for row in task.rows]
-    apart = ("doc", "arguments", "submission", "token_counts", "token_usage")
+    apart = ("doc", "arguments", "metrics", "submission", "token_counts", "token_usage")
     keys = [key for key in dict.fromkeys(key for row in task.rows for key in row) if key not in apart]
     for key in keys:
         first = next(row[key] for row in task.rows if key in row)
@@ -189,6 +191,8 @@ def _likelihoods(task: Task, targets: list[str | None]) -> Columns:
     for row in task.rows:
         calls = [call for call in _requests(row) if len(call) > 1]
         weights = [float(pair[0]) for pair in row["filtered_resps"]]
+        if min(weights) >= 0:  # lmms-eval gives losses
+            weights = [-each for each in weights]
         # For a score by mutual information, the options are weighed again without the question.
         calls = [call for call in calls if call[0]] or calls
         varying = 1 if len({str(call[1]) for call in calls}) > 1 else 0

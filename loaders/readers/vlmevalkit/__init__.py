@@ -21,7 +21,7 @@ from ...rows import column, json_cells
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report
 from .files import SUFFIXES, Name, embeds_pictures, name_of
 from .sheets import Sheet, item_columns, read_sheet
-from .verdicts import FAILED_CALL, GUESSED, Verdicts, headlines_of, stated_in, verdicts_of
+from .verdicts import FAILED_CALL, GUESSED, Verdicts, headlines_of, matched_answers, stated_in, verdicts_of
 
 _GUESS = "VLMEvalKit could not match this reply to an option, and chose one at random."
 
@@ -73,7 +73,8 @@ def read(source: Source) -> Parsed:
 
     name = name_of(source.path) or Name(source.path.stem, "", "", None)
     folded = rules.circular(plain.records)
-    judged = [each for sheet in family.tables if (each := verdicts_of(sheet))]
+    judged = [each for sheet in family.tables if (each := _verdicts(sheet, name.dataset, family))]
+    stage = f"/{digest([each.scores.tolist() for each in judged])}" if judged else ""
     main = judged[0].sheet if judged else family.tables[-1]
     if folded and not judged:
         main = Sheet(plain.path, [plain.records[row] for row in folded.rows], plain.problems, plain.pictures)
@@ -101,9 +102,7 @@ def read(source: Source) -> Parsed:
         benchmark=name.dataset or None,
         harness="VLMEvalKit",
         tag=name.date,
-        identity=digest(
-            [name.model, name.dataset, main.cells("prediction"), [each.scores.tolist() for each in judged]]
-        ),
+        identity=digest([name.model, name.dataset, sorted(plain.cells("prediction"), key=str)]) + stage,
         note=" ".join(dict.fromkeys(notes)),
         headlines=tuple(headlines),
     )
@@ -119,7 +118,9 @@ def _read_family(source: Source) -> _Family:
         except BadFile as error:
             family.reports[path] = Report(str(path), "failed", message=str(error))
             continue
-        if sheet.has("index", "prediction") or sheet.pictures:
+        if "_vanilla_" in _judge(sheet):
+            message = "It scores rotations one by one; the circular verdicts are read in its place."
+        elif sheet.has("index", "prediction") or sheet.pictures:
             family.tables.append(sheet)
             message = "Its judged twin is read in its place."
         else:
@@ -127,6 +128,18 @@ def _read_family(source: Source) -> _Family:
             message = "A summary: it has no row for each item."
         family.reports[path] = Report(str(path), "skipped", message=message)
     return family
+
+
+def _verdicts(sheet: Sheet, dataset: str, family: _Family) -> Verdicts | None:
+    """Plain matching is not known to be a data set's rule, unless it reproduces the summary."""
+    if stored := verdicts_of(sheet, dataset):
+        return stored
+    if not (matched := matched_answers(sheet)):
+        return None
+    figures = (
+        each for summary in family.summaries for each in headlines_of(dataset, matched, stated_in(summary), False)
+    )
+    return matched if any(each.agrees for each in figures) else None
 
 
 def _others(family: _Family, used: Sequence[Sheet]) -> list[Report]:

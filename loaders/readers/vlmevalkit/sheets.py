@@ -21,7 +21,7 @@ from .files import embeds_pictures
 
 Record = dict[str, str | None]
 
-_OF_THE_REPLY = re.compile(r"prediction|hit|log.*|res|extract.*|score|eval_.*|thinking|comment|[A-Z]")
+_OF_THE_REPLY = re.compile(r"prediction|hit|log.*|res|extract.*|score|eval_.*|verifier_.*|thinking|comment|[A-Z]")
 _LONGEST_INDEX = 64  # a shorter cell than this is no picture, but the index of the row that has it
 
 

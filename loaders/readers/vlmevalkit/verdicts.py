@@ -1,5 +1,6 @@
 """The verdicts of a VLMEvalKit table, and the figures that VLMEvalKit derives from them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -26,8 +27,10 @@ class Verdicts:
     problems: list[str] = field(default_factory=list)
 
 
-def verdicts_of(sheet: Sheet) -> Verdicts | None:
-    for name in ("hit", "score"):
+def verdicts_of(sheet: Sheet, dataset: str) -> Verdicts | None:
+    if sheet.has("index", "eval_match"):
+        return Verdicts(sheet, np.array([_vqa_score(dataset, each) for each in sheet.cells("eval_match")]))
+    for name in ("hit", "score", "verifier_match", "is_correct", "correct"):
         if sheet.has("index", name):
             scores, problem = as_score(texts(sheet.cells(name)))
             return Verdicts(sheet, np.asarray(scores, dtype=float), problems=[problem] if problem else [])
@@ -39,6 +42,28 @@ def verdicts_of(sheet: Sheet) -> Verdicts | None:
         note = "The file holds no verdicts, so an extracted answer is right if it equals the reference."
         return Verdicts(sheet, np.array(same, dtype=float), [note])
     return None
+
+
+def _vqa_score(dataset: str, cell: str | None) -> float:
+    """From a match for each reference. The column eval_score is always their mean, which for ANLS is a distance."""
+    matches = [float(each) for each in re.findall(r"(?<![\w.])\d[\d.e-]*", re.sub(r"True|False", _digit, cell or ""))]
+    if not matches:
+        return np.nan
+    if "DocVQA" in dataset or "InfoVQA" in dataset:
+        return similarity if (similarity := 1 - min(matches)) >= 0.5 else 0.0
+    return max(matches) if "ChartQA" in dataset or "OCRVQA" in dataset else float(np.mean(matches))
+
+
+def _digit(truth: re.Match[str]) -> str:
+    return "1" if truth[0] == "True" else "0"
+
+
+def matched_answers(sheet: Sheet) -> Verdicts | None:
+    """For a table whose judge only extracted the answers."""
+    if not sheet.has("index", "res", "answer"):
+        return None
+    scores = np.array([rules.extracted_right(record) for record in sheet.records], dtype=float)
+    return Verdicts(sheet, scores, [rules.EQUALITY_NOTE])
 
 
 def stated_in(sheet: Sheet) -> Stated:

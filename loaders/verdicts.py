@@ -1,0 +1,79 @@
+"""Which columns are scores, where their names alone would mislead or say too little."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from . import names
+from .arrow import Cells, mask, pc, present
+from .frames.frame import Frame, Key
+from .names import normal
+from .values import as_error, as_label, as_score
+
+Scores = dict[tuple[str, str], Key]  # by (metric, judge)
+
+_JUDGING = re.compile(r"(^|_)(judge|judged|eval|evaluation|grader|correct|right)(_result|_label|_output)?$")
+_OF_THE_ITEM = re.compile(r"^(has|needs?|use|requires?|for|in|top|bottom|upper|lower|left)_")
+_OUTCOMES = ("result", "outcome", "status")
+_PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
+_FEWEST_MATCHES = 5
+
+
+def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
+    """The scores that bear out their names; and the other columns, by what they turn out to be."""
+    suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
+    if not suspects or (suspects == {"correct"} and len(scores) == 1):
+        return scores, {}
+    read = {name: as_score(frame.columns[key])[0] for name, key in scores.items()}
+    usable = {name for name, each in read.items() if each.null_count < frame.size}
+    found: dict[str, tuple[str, str]] = {}
+    if (name := ("grade", "")) in scores and name not in usable and (usable or "reply" not in roles):
+        found["facet"] = name  # a year of school
+    if (name := ("correct", "")) in scores and name not in usable and ("is_correct", "") in usable:
+        found["reference"] = name
+    if (name := ("success", "")) in usable and _is_status(frame, read[name], roles, [read[n] for n in usable - {name}]):
+        found["status"] = name
+    if (name := ("score", "")) in usable and _is_confidence(frame, read[name], roles):
+        found["confidence"] = name
+    kept = {name: key for name, key in scores.items() if name not in found.values()}
+    return kept, {meaning: scores[name] for meaning, name in found.items()}
+
+
+def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:
+    """`success` often says only that the call of the model returned."""
+    fine = mask(pc.equal(success, 1))
+    if "reply" not in roles:
+        return False
+    answered = present(as_label(frame.columns[roles["reply"]]))
+    if "error" in roles:
+        answered &= ~present(as_error(frame.columns[roles["error"]]))
+    contradicted = any(mask(pc.equal(each, 0))[fine].any() for each in others)
+    return bool(fine[answered].all()) and (contradicted or ("error" in roles and not others))
+
+
+def _is_confidence(frame: Frame, score: Cells, roles: dict[str, Key]) -> bool:
+    """No measure of correctness gives a fraction to most replies that equal their reference."""
+    fractional = mask(pc.and_(pc.greater(score, 0), pc.less(score, 1)))
+    if not {"reply", "reference"} <= roles.keys() or not fractional.any():
+        return False
+    same = mask(pc.equal(*(as_label(frame.columns[roles[role]]) for role in ("reply", "reference"))))
+    return bool(same.sum() >= _FEWEST_MATCHES and np.mean(fractional[same]) > 0.8)
+
+
+def by_content(frame: Frame, keys: Iterable[Key]) -> Scores:
+    """For a file with no usual score column: those such as `judge` or `result`, if all their values are verdicts."""
+    found: Scores = {}
+    for key in keys:
+        name = "_".join(map(normal, key))
+        if name not in _OUTCOMES and (
+            not _JUDGING.search(name) or _OF_THE_ITEM.match(name) or name in names.KNOWN - {"judge", "grader"}
+        ):
+            continue
+        words = set(pc.unique(pc.utf8_lower(as_label(frame.columns[key]))).drop_null().to_pylist())
+        if len(words) > 4 or (name in _OUTCOMES and not words & _PLAIN_VERDICTS):
+            continue
+        scores, problem = as_score(frame.columns[key])
+        if scores.null_count < frame.size and (not problem or words & _PLAIN_VERDICTS):
+            found[name, ""] = key
+    return found
