@@ -1,19 +1,24 @@
 """Chat messages and API responses, where a file has them in place of a question or a reply."""
 
 import ast
+import contextlib
 import dataclasses
 import json
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 
+from ..data.catalog import Step
 from . import names
 from .arrow import Cells, map_distinct, pc
 from .frames.frame import Frame, Key
 from .names import normal
+from .values import as_text
 
 _TRANSCRIPTS = ("messages", "conversation", "conversations", "chat", "dialogue")
 _ASKING, _ANSWERING = ("user", "human"), ("assistant", "gpt", "model")
+_TOOL_CALL = (("tool", "name", "function"), ("arguments", "input", "args"), ("result", "output"))
 _LOOKS_LIKE_CHAT = r"""^\[\s*\{.*["'](role|from|message|text)["']\s*:"""
 
 
@@ -62,6 +67,25 @@ def _texts(cells: Cells, speakers: tuple[str, ...]) -> Cells:
         return _content(turns) if all("type" in turn for turn in turns) and _content(turns) else cell
 
     return map_distinct(cells, lambda cell: text(cell).encode(errors="replace").decode(), pa.string())
+
+
+def tool_steps(cells: Cells) -> Cells:
+    """A column of tool calls, in OpenAI's form or as a name with arguments and a result, as a column of steps."""
+
+    def step(call: dict[str, Any]) -> Step:
+        call = call | call["function"] if isinstance(call.get("function"), dict) else call
+        name, given, result = (next((call[key] for key in keys if key in call), "") for keys in _TOOL_CALL)
+        with contextlib.suppress(ValueError):
+            given = json.loads(given) if isinstance(given, str) else given
+        arguments = given if isinstance(given, dict) else {"input": given} if given else {}
+        return Step("tool", str(name or "tool"), _content(result) or (str(result) if result else ""), arguments)
+
+    def steps(cell: str) -> str | None:
+        calls = _decoded(cell)
+        found = [step(call) for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
+        return msgspec.json.encode(found, enc_hook=str).decode() if found else None
+
+    return map_distinct(as_text(cells), steps, pa.string())
 
 
 def _decoded(cell: str) -> Any:

@@ -63,7 +63,7 @@ def tell_duplicates_apart(
         candidates["question"] = _digest(columns["question"])
     other_items = "reference" in columns and differs_within(keys, columns["reference"])
     for name, values in sorted(candidates.items(), key=lambda pair: pair[0] not in names.SUBSETS):
-        if distinct > 0.8 * size and name not in (*names.SUBSETS, *names.RERUNS, *_PLACES):
+        if distinct > 0.8 * size and name not in (*names.SUBSETS, *names.RERUNS, *_PLACES, "severity"):
             continue
         apart = joint_codes([pa.array(keys), values]).max() + 1
         if size - apart > min(0.02 * size, 0.1 * (size - distinct)):
@@ -81,7 +81,7 @@ def tell_duplicates_apart(
             columns.pop(column("field", name), None)
             problems.append(f"each id stands once for each {name!r}, which was therefore taken to number repeats")
             return
-        if few and (distinct <= 0.55 * size or name in names.RERUNS):
+        if name == "severity" or (few and (distinct <= 0.55 * size or name in names.RERUNS)):
             named = map_distinct(values, f"{name}=".__add__, pa.string())
             before = [labels["condition"]] if "condition" in labels else []
             labels["condition"] = pc.binary_join_element_wise(

@@ -97,7 +97,7 @@ def _chosen(frame: Frame, settings: FileSettings) -> dict[str, list[Key]]:
 
 
 def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
-    reserved = {*names.NOT_FACETS, *names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS, "usage", ""}
+    reserved = {*names.NOT_FACETS, *names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS, "usage", "tool_calls", ""}
     reserved |= {name for role, wanted in names.ROLES.items() for name in wanted if role != "item"}
     reserved |= {"category"} if chosen.get("category") == [] else set()
     fields = {"category": chosen["category"][0]} if chosen.get("category") else {}

@@ -9,6 +9,7 @@ import pyarrow as pa
 from msgspec import Struct
 
 from ..data.catalog import BASE, Headline, Role, Status
+from ..data.totals import Totals
 
 
 class BadFile(Exception):
@@ -47,6 +48,7 @@ class RunInfo(Struct, frozen=True, cache_hash=True):
     setting: str | None = None  # how it was set up; where that tells it from a run of the same name, before the tag
     identity: str | None = None  # sources that give the same one are copies, of which the fullest is used
     headlines: tuple[Headline, ...] = ()
+    totals: Totals | None = None  # what the source states of the whole run, where it keeps no rows
 
 
 class Report(Struct, frozen=True):

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from ..data.wording import count, listing
 from .arrow import pc
+from .chats import tool_steps
 from .frames.frame import RECORD_KEY, Frame
 from .identities import RUN_ROLES, made_ids, runs_of, tell_duplicates_apart
 from .item_columns import Columns, item_columns, picture_columns
@@ -42,6 +43,8 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
         columns["reply"] = pc.fill_null(as_text(cells["reply"]), "")
     if "answer" in cells:
         columns["answer"] = as_text(cells["answer"])
+    if ("tool_calls",) in frame.columns:
+        columns["steps"] = tool_steps(frame.columns["tool_calls",])
     if "error" in cells:
         columns["error"] = as_error(cells["error"])
     if not scores:

@@ -17,10 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-import platformdirs
-
 from ..data.config import FILE_NAME, read_config
 from ..data.errors import EvalsightError
+from ..data.reviews import data_folder
 
 MOST_BYTES = 4 << 30  # of one upload, unpacked
 MOST_FILES = 100_000
@@ -38,8 +37,7 @@ class Stored:
 
 def new_folder() -> Path:
     """A place of its own, for uploads that cannot lie beside the open results."""
-    home = Path(os.environ.get("EVALSIGHT_DATA_DIR") or platformdirs.user_data_dir("evalsight")).absolute()
-    return _unused(home, time.strftime("%Y-%m-%d-%H%M")) / FOLDER
+    return _unused(data_folder(), time.strftime("%Y-%m-%d-%H%M")) / FOLDER
 
 
 def _unused(parent: Path, name: str) -> Path:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ...queries.files import files_finding, files_table
 from ..flags import add_paths
-from ..terminal import FORMATS, load, print_table
+from ..terminal import FORMATS, load, print_table, tell
 
 
 def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
@@ -17,6 +17,8 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    study = load(arguments.paths, warn=False)
+    study = load(arguments.paths, warn=False, reviews=arguments.reviews)
     print_table(files_table(study), arguments.format, study.display, below=[files_finding(study)])
-    return int(any(file.status == "failed" for file in study.catalog.files))
+    reviews = study.reviews.now
+    tell(*reviews.damage, *filter(None, [reviews.problem]))
+    return int(bool(reviews.problem) or any(file.status == "failed" for file in study.catalog.files))

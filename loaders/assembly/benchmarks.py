@@ -15,6 +15,7 @@ import pyarrow as pa
 from ..arrow import Indexes, pc
 from ..finding import Listing
 from ..parts import Part, Sample
+from ..rows import family
 from .attached import attach_pictures
 from .reports import Reports
 
@@ -80,10 +81,24 @@ def group_by_benchmark(parts: Sequence[Part], listing: Listing, reports: Reports
             reports.skip(
                 table.part, "No run joins it: their ids or their questions differ, or a nearer table does. " + _ATTACH
             )
+            _report_other_ids(table, pieces, reports)
     _name(groups)
     for group in groups if listing.picture_folders else ():
         attach_pictures(group.pieces, listing)
     return groups
+
+
+def _report_other_ids(table: Piece, pieces: Sequence[Piece], reports: Reports) -> None:
+    """An item table that lies above a run with no facets was probably meant for it."""
+    for piece in pieces:
+        bare = not piece.tables and not any(family(piece.part.about.filled, "facet"))
+        if (
+            bare
+            and piece.part.source.is_relative_to(table.part.source.parent)
+            and table.id_set.isdisjoint(piece.id_set)
+        ):
+            ids = f"it has ids such as {table.ids[0].as_py()!r}, and this file such as {piece.ids[0].as_py()!r}"
+            reports.warn(piece.part, f"The item table {table.part.source.name} was not joined: {ids}.")
 
 
 def _whole_runs(pieces: Sequence[Piece]) -> list[list[Piece]]:

@@ -142,3 +142,20 @@ def test_an_unjudged_twin_and_a_converted_copy_add_no_run(tmp_path):
     write(tmp_path / "alder.jsonl", [{"id": row["id"], "response": row["response"]} for row in ROWS])
     write(tmp_path / "judged.jsonl", [{"id": row["id"], "response": "another"} for row in ROWS])
     assert tally(tmp_path) == {"alder_judged": (8, 12, 0), "judged": (0, 0, 12)}
+
+
+def test_tool_calls_are_steps(tmp_path):
+    calls = [{"function": {"name": "crop", "arguments": '{"x": 1}'}}, {"tool": "zoom", "input": {}, "result": "done"}]
+    study = open_study(write(tmp_path / "alder.jsonl", results([True, False], tool_calls=[calls, []])))
+    first, second = study.sql("FROM replies ORDER BY response")["steps"]
+    assert json.loads(first) == [
+        {"kind": "tool", "name": "crop", "data": {"x": 1}},
+        {"kind": "tool", "name": "zoom", "text": "done"},
+    ]
+    assert pd.isna(second)
+
+
+def test_an_item_table_with_other_ids_is_pointed_out(tmp_path):
+    write(tmp_path / "runs/alder.jsonl", ROWS)
+    write(tmp_path / "items.jsonl", [{"id": f"pic{i}", "category": "ab"[i % 2]} for i in range(12)])
+    assert "such as 'pic0', and this file such as 'q0'" in reports(tmp_path)["runs/alder.jsonl"].message
