@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import altair as alt
 import numpy as np
 
 from ...data.errors import EvalsightError
@@ -9,12 +10,13 @@ from ...data.result import Result, Table
 from ...data.totals import COMPACTNESS, EFFECTIVE_RANK, GAP, INTER, INTRA
 from ..by_condition import model_rows
 from ..curves import lines
-from ..forms import Chart, heat_map
+from ..forms import Chart
 from ..labels import panels
 from ..look import PALETTE, Look
+from ..slots import values
 
 MEASURES = {"similarity": (INTRA, INTER), "gap": (GAP,), "compactness": (COMPACTNESS,), "rank": (EFFECTIVE_RANK,)}
-_LAYERS_SHOWN = 5
+_LAYERS_SHOWN = (1, 7, 11, 15, 19, 23, 24)  # the paper's; in proportion for another depth
 
 
 def _curves(view: str, title: str) -> Callable[[Result, Look], Chart]:
@@ -38,16 +40,24 @@ def blocks(result: Result, look: Look) -> Chart:
         raise EvalsightError("These files hold no avg_block_matrices.")
     table = result.extras["blocks"]
     depth = table.frame["layer"].max()
-    shown = table.frame[table.frame["layer"].isin(np.linspace(min(depth, 1), depth, _LAYERS_SHOWN).round())]
+    shown = table.frame[table.frame["layer"].isin((np.array(_LAYERS_SHOWN) * depth / _LAYERS_SHOWN[-1]).round())]
     rows = model_rows(result, look, Table(table.title, shown, table.columns))
-    rows = rows.assign(
-        label=rows["block_a"].astype(str),
-        panel=panels(rows, look, ("benchmark", "model", "condition")),
-        column=rows["block_b"].astype(str),
-        column_panel="layer " + rows["layer"].astype(str),
-        text=rows["value"].map("{:.2f}".format),
+    headings = panels(rows, look, ("benchmark", "model", "condition"))
+    rows = rows.assign(panel=headings)[["panel", "layer", "block_a", "block_b", "value", "tip"]]
+    gap, across = look.em(0.5), rows["layer"].nunique()
+    side = min((look.width - look.em(2.5) - gap * (across - 1)) / across, look.em(14))
+    legend = alt.Legend(title="Cosine between block centroids", gradientLength=look.em(14), tickCount=4)
+    shades = alt.Scale(scheme="greys" if look.greyscale else "blues")
+    squares = alt.Chart(width=side, height=side).mark_rect()
+    squares = squares.encode(
+        x=alt.X("block_b:O", axis=None),
+        y=alt.Y("block_a:O", axis=None),
+        color=alt.Color("value:Q", scale=shades, legend=legend),
+        tooltip="tip:N",
     )
-    return heat_map(rows, look, "Cosine between block centroids", unit="number")
+    layer = alt.Column("layer:O", header=alt.Header(title=None, labelExpr="'layer ' + datum.value"))
+    row = alt.Row("panel:N", sort=None, header=alt.Header(title=None, labelLimit=side))
+    return squares.facet(row=row, column=layer, data=values(rows), spacing=gap)
 
 
 VIEWS = {

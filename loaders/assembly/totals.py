@@ -20,7 +20,7 @@ def add_totals(
     pieces = [
         Piece(part, part.source.parent, part.about.runs[0].benchmark)
         for part in parts
-        if any(getattr(run, "totals", None) for run in part.about.runs)
+        if any(run.totals for run in part.about.runs)
     ]
     places = {(run.benchmark, run.model, run.condition): run.run for run in runs}
     # Counts, AMBER's scores and each kind of array come in files of their own, whose runs are not rivals for a name.

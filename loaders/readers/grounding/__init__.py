@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...source import Parsed, Source
-from . import aokvqa, mme, pope, samples
+from . import amber, aokvqa, layers, mme, pope, samples, totals
 from .sniffing import Heads
 
-_SHAPES = {shape.__name__: shape for shape in (pope, mme, samples, aokvqa)}
+_SHAPES = {shape.__name__: shape for shape in (pope, mme, samples, aokvqa, totals, amber, layers)}
 
 
 @dataclass(frozen=True)
