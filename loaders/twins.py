@@ -51,6 +51,9 @@ def without_twins(parts: Sequence[Part], settings: Settings) -> list[Part]:
                 continue
             if other := next((each for each in members if is_twin(part, each)), None):
                 kept[part] = other
+    for part in kept:
+        while kept[part] in kept:
+            kept[part] = kept[kept[part]]
     return [_skipped(part, kept[part]) if part in kept else part for part in parts]
 
 

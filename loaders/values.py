@@ -159,7 +159,7 @@ def as_score(
 
 
 def _word(text: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", text.strip().lower().removesuffix("."))
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", text).strip().lower().removesuffix("."))
 
 
 def _numbers_of(words: Mapping[str, str], scale: tuple[float, float] | None) -> dict[str, float]:

@@ -18,6 +18,7 @@ Records = list[Record]
 _MOST_DEPTH = 4  # keys above the records
 _SAMPLED = 50  # records, to tell what a table holds
 _WHOLE = ("results", "samples", "predictions", "outputs", "responses", "records", "rows", "items", "data", "details")
+_SETTINGS = ("config", "configs", "args", "arguments", "settings", "params", "higher_is_better")
 _OUTCOMES = ({"correct", "incorrect"}, {"correct", "wrong"}, {"right", "wrong"})
 _REPLIES, _SCORES = frozenset(names.ROLES["reply"]), frozenset(names.SCORES)
 _ITEMS = frozenset((*names.ROLES["item"], *names.ROLES["question"], *names.ROLES["reference"]))
@@ -97,7 +98,7 @@ def _tables(value: Any, path: tuple[str, ...]) -> Iterator[_Table]:
                 return
         if len(path) < _MOST_DEPTH:
             for key, each in value.items():
-                yield from _tables(each, (*path, key))
+                yield from () if normal(key) in _SETTINGS else _tables(each, (*path, key))
         if len(objects) == len(value) or (objects and path and normal(path[-1]) in _WHOLE):
             yield _Table(path, keyed.records, keyed.fields, _OTHER)
         elif not path and _is_numbered(value):

@@ -35,6 +35,11 @@ def load(path: Path) -> tuple[Any, list[str]]:
         raise BadFile(path, "The file is empty.")
     try:
         document = decode(text)
+    except RecursionError:
+        records, bad = _decode_lines(lines := text.split("\n"))
+        if not records or text.lstrip().startswith("["):
+            raise
+        return records, _line_problems(bad, len(lines))
     except json.JSONDecodeError as error:
         lines = text.split("\n" if "\n" in text else "\r")
         records, bad = _decode_lines(lines)
@@ -43,7 +48,7 @@ def load(path: Path) -> tuple[Any, list[str]]:
         # In a cut document that was indented or bracketed, some lines may happen to be objects.
         if len(records) < len(bad) or re.match(r"\s*(\[|\{\s*\n|\{[^\n]*[\[{]\s*\n\s*\{)", text):
             cut = _is_cut(error, text)
-            cause = "the file ends before the JSON does; it may still be being written" if cut else error.msg
+            cause = "the file ends before the JSON does; it may still be being written" if cut else _mistake(error)
             raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
         return records, _line_problems(bad, len(lines)) or problems
     one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
@@ -66,6 +71,12 @@ def _end_to_end(text: str) -> tuple[Records, list[str]] | None:
         records.append(record)
         place = end
     return records, []
+
+
+def _mistake(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 20].partition("\n")[0]
+    advice = ". JSON allows no comma before a closing bracket" if found[:1] in "]}" else ""
+    return f"not valid JSON at {found!r} ({error.msg.removesuffix(' at')}){advice}"
 
 
 def _is_cut(error: json.JSONDecodeError, text: str) -> bool:

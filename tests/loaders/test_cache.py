@@ -1,8 +1,13 @@
+import errno
 import shutil
+import subprocess
+import sys
 
+import pyarrow.parquet as pq
 import pytest
 from making import results, tally, write
 
+from evalsight.data.errors import EvalsightError
 from evalsight.loaders import open_study
 from evalsight.loaders.readers import general
 
@@ -37,3 +42,70 @@ def test_the_cache_is_disposable(tmp_path, cache, harm):
         cache.write_text("")
     assert tally(tmp_path / "runs") == before
     assert len(open_study(tmp_path / "runs").sql("FROM replies")) == 4
+
+
+def whole(folder):
+    return tally(folder), sorted(open_study(folder).sql("FROM replies")["reply"])
+
+
+EXPECTED = {"a": (1, 2, 0), "b": (2, 2, 0)}, ["reply 0", "reply 0", "reply 1", "reply 1"]
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"reply 1", b"reply X"), (b"\xf0\x3f", b"\xe0\x3f"), (b'"a"', b'"z"')])
+def test_a_changed_byte_in_the_cache_changes_no_result(tmp_path, cache, old, new):
+    """A reply, a score of 1 made 0.5, and a run's name."""
+    open_study(tmp_path / "runs")
+    holding = [file for file in cache.rglob("*.parquet") if old in file.read_bytes()]
+    assert holding
+    for file in holding:
+        file.write_bytes(file.read_bytes().replace(old, new))
+    assert whole(tmp_path / "runs") == EXPECTED
+
+
+@pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
+def test_a_full_or_read_only_cache_is_done_without(tmp_path, cache, monkeypatch, fault):
+    refusing, original = [cache], pq.ParquetWriter.write_table
+
+    def write_table(writer, *more, **options):
+        if str(writer.where).startswith(str(refusing[0])):
+            raise OSError(fault, "cannot write")
+        return original(writer, *more, **options)
+
+    monkeypatch.setattr(pq.ParquetWriter, "write_table", write_table)
+    assert whole(tmp_path / "runs") == EXPECTED
+    assert not list(cache.rglob("draft-*"))
+    refusing[0] = ""
+    with pytest.raises(EvalsightError, match="EVALSIGHT_CACHE_DIR"):
+        open_study(write(tmp_path / "c.jsonl", results([True])))
+
+
+# Loads a folder; dies without a word while it writes the first file whose path holds the second argument.
+LOADING = """
+import os, sys
+import pyarrow.parquet as pq
+from evalsight.loaders import open_study
+from evalsight.queries import accuracy
+original = pq.ParquetWriter.write_table
+def write_table(writer, *more, **options):
+    original(writer, *more, **options)
+    if sys.argv[2] in str(writer.where).split(os.sep):
+        os._exit(9)
+pq.ParquetWriter.write_table = write_table
+study = open_study(sys.argv[1])
+print(accuracy(study).table["correct"].sum(), len(study.sql("FROM replies")))
+"""
+
+
+@pytest.mark.parametrize("during", ["parts", "studies"])
+def test_a_kill_during_loading_loses_nothing(tmp_path, cache, during):
+    assert subprocess.run([sys.executable, "-c", LOADING, tmp_path / "runs", during], check=False).returncode == 9
+    assert list(cache.rglob("draft-*"))
+    assert whole(tmp_path / "runs") == EXPECTED
+
+
+def test_processes_share_one_cache(tmp_path, cache):
+    for number in range(60):
+        write(tmp_path / f"runs/c{number}.jsonl", results([True, False]))
+    command = [sys.executable, "-c", LOADING, tmp_path / "runs", "never"]
+    started = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    assert [each.communicate()[0].split() for each in started] == [["63.0", "124"]] * 3

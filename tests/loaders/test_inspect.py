@@ -222,3 +222,11 @@ def test_deleted_pictures_are_written_again(logs, tmp_path):
     picture.unlink()
     open_study(tmp_path)
     assert picture.exists()
+
+
+def test_reruns_that_share_a_task_id_are_runs_and_a_retried_log_is_not(tmp_path):
+    for day, status, grades in ((1, "error", "C"), (2, "success", "CI"), (3, "success", "CC")):
+        spec = {"task": "sums", "task_id": "same", "model": "sim", "created": f"2026-01-0{day}T10:00:00"}
+        samples = [{"id": i, "scores": {"match": {"value": grade}}} for i, grade in enumerate(grades)]
+        write(tmp_path / f"{day}.json", {"status": status, "eval": spec, "samples": samples})
+    assert tally(tmp_path) == {"sim (2026-01-02 10:00:00)": (1, 2, 0), "sim (2026-01-03 10:00:00)": (2, 2, 0)}

@@ -220,3 +220,10 @@ def test_rotations_are_folded_into_their_question(tmp_path):
 
     rows = samples([asked(1, "cat", "dog", "A"), asked(1_000_001, "dog", "cat", "B"), asked(2, "up", "down", "A")])
     assert tally(lmms(tmp_path, "mmbench", rows, {})) == {"lab/sim": (1, 2, 0)}
+
+
+def test_a_summary_alone_is_no_run(tmp_path):
+    summary = {"results": {"sums": {"alias": "sums", "acc,none": 0.5}}, "higher_is_better": {"sums": {"acc": True}}}
+    write(tmp_path / "results_2026-01-02T10-11-12.5.json", summary)
+    assert not open_study(tmp_path).runs
+    assert "--log_samples" in open_study(tmp_path).catalog.files[0].message

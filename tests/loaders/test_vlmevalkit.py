@@ -138,3 +138,28 @@ def test_a_tsv_with_pictures_is_the_item_table(tmp_path):
     assert [pictures.index(Path(path).read_bytes()) for path in shown["path"]] == [0, 0, 1, 2, 2]
     assert shown["cluster"][0] == shown["cluster"][1]
     assert reports(*paths)["LMUData/Quiz.tsv"].status == "loaded"
+
+
+@pytest.mark.parametrize(("dataset", "total"), [("DocVQA_VAL", 1.75), ("ChartQA_TEST", 2.75), ("TextVQA_VAL", 2.0)])
+def test_matches_of_open_answers_follow_their_data_sets_rule(tmp_path, dataset, total):
+    """For DocVQA a match is a distance, and the nearest reference counts."""
+    matches = ["[0.0, 1.0]", "[0.25, 0.75]", "[np.float64(1.0)]", "[False]"]
+    matches[3] = "[0.6]" if dataset == "DocVQA_VAL" else matches[3]
+    sheet(tmp_path, f"{dataset}.xlsx", asked())
+    sheet(tmp_path, f"{dataset}_results.xlsx", asked(eval_match=matches, eval_score=0.5))
+    assert tally(tmp_path) == {"sim_7b": (total, 4, 0)}
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(50.0, (2, 4, 0)), (75.0, (0, 0, 4))])
+def test_extracted_answers_are_matched_only_if_that_gives_the_summary(tmp_path, stated, expected):
+    sheet(tmp_path, "MathVision_gpt-4o.xlsx", asked(answer="0.5", choices="[]", res=["0.5", "0.50", "1/2", "3"]))
+    sheet(tmp_path, "MathVision_gpt-4o_score.csv", [{"Subject": "Overall", "tot": 4, "acc": stated}])
+    assert tally(tmp_path) == {"sim_7b": expected}
+
+
+def test_predictions_that_were_judged_on_a_later_day_are_one_run(tmp_path):
+    sheet(tmp_path, "AI2D_TEST.xlsx", asked())
+    sheet(tmp_path, "AI2D_TEST.xlsx", asked(), day="T20260103_Gabc123")
+    sheet(tmp_path, "AI2D_TEST_openai_result.xlsx", asked(hit=[1, 1, 1, 0]), day="T20260103_Gabc123")
+    sheet(tmp_path, "AI2D_TEST_openai_vanilla_all_result.xlsx", asked(hit=1), day="T20260103_Gabc123")
+    assert tally(tmp_path) == {"sim_7b": (3, 4, 0)}

@@ -14,13 +14,14 @@ from ...finding import head
 from ...harness.columns import number_columns, one_run
 from ...harness.headlines import checked, fraction, known, mean, stated_only
 from ...rows import concatenated
-from ...source import BadFile, Parsed, Report, RunInfo, Source, report
+from ...source import BadFile, Parsed, Report, RunInfo, Source, report, skipped
 from .metrics import Scored, score_task
 from .samples import Task, columns_of, name_of, read_task
 from .summary import Summary, model_in, read_summary
 
 _SAMPLE = re.compile(rb'"doc_id"\s*:')
 _SINGLE_LOG = re.compile(rb'\W*"args"\s*:\s*\{.*"log_samples"', re.S)
+_STATED = re.compile(rb'"alias"\s*:|_stderr,[\w-]+"\s*:')  # as only these harnesses write in a summary
 _SUMMARY = re.compile(rb'"results"\s*:\s*\{')
 
 
@@ -35,6 +36,7 @@ def claim(files: Sequence[Path]) -> Iterable[Source]:
                 batches[path.parent, name_of(path).stamp].append(path)
             elif _SUMMARY.search(start):
                 summaries[path.parent].append(path)
+    alone = {path for paths in summaries.values() for path in paths if _STATED.search(head(path))}
     for (folder, stamp), paths in batches.items():
         beside = [each for each in summaries[folder] if (stamp in each.name if stamp else each.stem == "results")][:1]
         summary = read_summary(beside[0]) if beside else Summary()
@@ -43,6 +45,8 @@ def claim(files: Sequence[Path]) -> Iterable[Source]:
             task = name_of(path).task or path.stem
             benchmarks[summary.groups_of(task)[0] if summary.groups_of(task) else path].append(path)
         yield from (Source((*each, *beside)) for each in benchmarks.values())
+        alone -= set(beside)
+    yield from (Source((path,)) for path in sorted(alone))
 
 
 def _is_samples(path: Path, start: bytes) -> bool:
@@ -56,6 +60,8 @@ def _is_samples(path: Path, start: bytes) -> bool:
 
 def read(source: Source) -> Parsed:
     paths = list(source.files)
+    if not _is_samples(source.path, head(source.path)):
+        return skipped(source, "A harness's summary with no samples beside it. Run the harness with --log_samples.")
     summary = read_summary(paths.pop()) if len(paths) > 1 and not _is_samples(paths[-1], head(paths[-1])) else Summary()
     tasks: list[Task] = []
     others: list[Report] = []
