@@ -64,7 +64,7 @@ _SPELLINGS = {
     "distance": "avgdist avgdistance meandistance",
     "view_switches": "viewswitchcount numviewswitches nviewswitches totalviewswitches",
     "goals_achieved": "goalsreached achievedgoals numgoalsachieved subtaskscompleted completedsubtasks",
-    **dict.fromkeys(("actions", "operations", "errors", *ERRORS, *SWITCHES), ""),
+    **dict.fromkeys(("actions", "operations", "errors", "path_efficiency", *ERRORS, *SWITCHES), ""),
 }
 _NAMES = {each: name for name, others in _SPELLINGS.items() for each in (name.replace("_", ""), *others.split())}
 

@@ -148,3 +148,24 @@ def test_a_column_that_counts_steps_is_not_taken_for_them(tmp_path):
 def test_a_sheet_of_sr_and_spl_is_one_of_episodes(tmp_path):
     write(tmp_path / "m.csv", "id,SR,SPL\n1,100,50\n2,0,0\n")
     assert [only_row(tmp_path)[name] for name in ("sr", "spl")] == [0.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "**Thinking**: the lever (on the left)\n**Action**: {}",
+        "thinking: my last action: Grasp(coord=[1, 1]) failed\naction: {}\nThat action: is it (right)?",
+        "<think>Not Grasp(coord=[1, 1]).</think><action>{}</action>",
+        "Not Grasp(coord=[1, 1]), but {} (I hope)",
+    ],
+)
+def test_the_call_is_found_however_the_reply_is_marked_up(tmp_path, wording):
+    steps = [{"raw_output": wording.format(call)} for call in DIRECT]
+    write(with_machine(tmp_path) / "m.jsonl", [episode(1, []) | {"steps": steps}])
+    assert only_row(tmp_path)["spl"] == 1
+
+
+def test_a_step_that_the_file_calls_rejected_changes_nothing(tmp_path):
+    steps = [{"action": DIRECT[0]}, {"action": DIRECT[1], "outcome": "rejected"}]
+    write(with_machine(tmp_path) / "m.jsonl", [episode(1, []) | {"steps": steps}])
+    assert only_row(tmp_path)["sr"] == 0

@@ -1,12 +1,13 @@
 """Agents' episodes on virtual devices, as in VGEBench: score sheets, step trajectories and state machines."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 from msgspec.structs import replace
 
+from ....data.config import Columns
 from ....data.wording import listing
 from ...frames.frame import typed
 from ...rows import column, parsed
@@ -16,10 +17,15 @@ from .devices import Devices, machine_report
 from .episodes import Episodes, model_in
 from .sheets import Record, joined, read_sheet
 
+_UNMAPPED = Columns()
 
-def claim(files: Sequence[Path]) -> Iterator[Source]:
-    """A run's steps are read with its score sheet and with all the machines; those report on themselves apart."""
-    kinds = {path: kind_of(path) for path in files}
+
+def claim(files: Sequence[Path], mapped: Collection[Path] = ()) -> Iterator[Source]:
+    """A run's steps are read with its score sheet and with all the machines; those report on themselves apart.
+
+    `mapped` are files in which the user has named the column of steps.
+    """
+    kinds = {path: "steps" if path in mapped else kind_of(path) for path in files}
     steps, sheets, machines = (
         [path for path in files if kinds[path] == kind] for kind in ("steps", "scores", "machine")
     )
@@ -40,20 +46,21 @@ def _scores(sheet: Path, steps: Path) -> bool:
     return near and model_in(sheet).lower() == model_in(steps).lower()
 
 
-def read(source: Source) -> Parsed:
+def read(source: Source, columns: Columns = _UNMAPPED) -> Parsed:
+    """`columns` is the user's mapping for the main file."""
     if kind_of(source.path) == "machine":
         return Parsed([machine_report(path) for path in source.files])
     own = [path for path in source.files[:2] if kind_of(path) != "machine"]
     try:
-        return _episodes(own, source.files[len(own) :])
+        return _episodes(own, source.files[len(own) :], columns)
     except BadFile as error:  # the machines are not at fault, and serve other runs too
         others = (Report(str(path), "skipped", message=f"Read only with {error.path.name}.") for path in own)
         failed = Report(str(error.path), "failed", message=str(error))
         return Parsed([failed, *(each for each in others if each.path != failed.path)])
 
 
-def _episodes(files: Sequence[Path], machines: Sequence[Path]) -> Parsed:
-    sheets = [read_sheet(path) for path in files]
+def _episodes(files: Sequence[Path], machines: Sequence[Path], columns: Columns) -> Parsed:
+    sheets = [read_sheet(path, columns if path == files[0] else _UNMAPPED) for path in files]
     records = joined(sheets)
     episodes = Episodes(files[0], [name for sheet in sheets for name in sheet.values], Devices(machines, files[0]))
     rows = [episodes.row(record) for record in records]

@@ -30,6 +30,7 @@ STEP = {
     "before": ("state_before", "from_state", "prev_state", "previous_state"),
     "after": ("state_after", "next_state", "to_state", "new_state"),
     "passed": ("passed_states",),
+    "outcome": ("outcome",),
     "feedback": ("feedback", "observation"),
     "output": ("raw_output", "model_output", "output", "response", "thinking"),
 }

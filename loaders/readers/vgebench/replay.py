@@ -45,7 +45,7 @@ def replay(task: Task, steps: Sequence[Given]) -> list[Played]:
     for index, step in enumerate(steps):
         state, view = step.before or state, step.view or view
         move = machine.fired(state, view, step.action, step.point, step.params) if machine and state else None
-        if move and step.after not in (None, move.states[0], move.states[-1]):
+        if move and (step.idle or step.after not in (None, move.states[0], move.states[-1])):
             move = None
         after = move.states[-1] if move else step.after or state
         passed = move.states[:-1] if move else tuple(each for each in step.passed or () if each != after)
@@ -53,7 +53,7 @@ def replay(task: Task, steps: Sequence[Given]) -> list[Played]:
         turn.goal, turn.reached, turn.output = reached, goals_reached(task.goals, reached, turn.entered), step.output
         if step.action == SWITCH:
             recorded = steps[index + 1].view if index + 1 < len(steps) else None
-            view = recorded or view_name(next(iter(step.params), view))
+            view = recorded or (view if step.idle else view_name(next(iter(step.params), view)))
         targets = machine.targets(state, task.goals[reached]) if machine and state and task.goals[reached:] else ()
         played.append(_judged(machine, step, turn, view, move, targets))
         state, reached = after, turn.reached
@@ -141,6 +141,7 @@ def episode_values(task: Task, played: Sequence[Played], success: float | None) 
         "psr": sum(_perfect(task, played, goal) for goal in range(reached)) / len(task.goals),
         "distance": _mean([each.distance for each in actions if each.distance is not None]),
         "shortest_steps": plan.steps,
+        "path_efficiency": efficiency,
         "actions": len(actions),
         "errors": sum(kinds[kind] for kind in ERRORS),
         **kinds,

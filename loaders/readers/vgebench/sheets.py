@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import asdict
 
+from ....data.config import Columns
 from ....data.episodes import RATES, episode_name
+from ....data.wording import listing
 from ...arrow import Cells, pc
 from ...frames import read_frame
 from ...frames.frame import RECORD_KEY
@@ -22,6 +25,8 @@ _LISTS = {"goals", "instructions", "steps"}
 _IDENTITY = ("item", "benchmark", "model", "condition", "repeat", "rater")
 _SUMMARY_IDS = {"mean", "average", "avg", "total", "overall", "sum", "all"}
 _LONGEST_FIELD = 120  # characters
+_SETTINGS = {"id": "item", "question": "instructions", "score": "sr"}  # our roles, where the settings' names differ
+_GVPE = "its GVPE column is not used: GVPE is a ratio of sums, so it needs view_switches and goals_achieved"
 
 
 @dataclass
@@ -33,7 +38,7 @@ class Sheet:
     in_percent: list[str] = field(default_factory=list)
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, mapping: Columns) -> Sheet:
     frame = read_frame(path)
     # Scores may stand in an object, as in {"metrics": {"SR": 1}}; the outer of two columns with one name wins.
     columns = {key[-1]: frame.columns[key] for key in sorted(frame.columns, key=len, reverse=True)}
@@ -41,6 +46,10 @@ def read_sheet(path: Path) -> Sheet:
     counting = {name for name in columns if roles_of([name], EPISODE).keys() & _LISTS and is_numeric(columns[name])}
     roles = {"item": RECORD_KEY[0]} if RECORD_KEY in frame.columns else {}
     roles |= roles_of((name for name in columns if name not in counting), EPISODE)
+    named = _mapped(path, mapping, list(columns))
+    roles = {role: name for role, name in roles.items() if name not in named.values()} | named
+    roles = {role: name for role, name in roles.items() if name}
+    success = roles.pop("sr", None)
     if "item" not in roles:
         raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
     sheet = Sheet(path, [], [], list(frame.problems))
@@ -48,17 +57,34 @@ def read_sheet(path: Path) -> Sheet:
     for name, cells in columns.items():
         if name in roles.values() or cells.null_count == len(cells):
             continue
-        if (ours := episode_name(name)) and ours not in read and (ours in RATES or is_numeric(cells)):
+        ours = "sr" if name == success else episode_name(name)
+        if ours == "sr" and success not in (None, name):
+            continue
+        if ours and ours not in read and (ours in RATES or is_numeric(cells)):
             read[ours] = _rates(sheet, name, cells) if ours in RATES else as_number(cells)
             sheet.values.append(ours)
         elif not ours and (values := _field(name, cells)) is not None:
             read[f"field:{name.strip().lower()}"] = values
+    if "gvpe" in sheet.values and "steps" not in roles and not {"view_switches", "goals_achieved"} <= read.keys():
+        sheet.problems.append(_GVPE)
     for record in pa.table(read).to_pylist():
         if (record["item"] or "").lower() in _SUMMARY_IDS:
             sheet.problems.append(f"the row {record['item']!r} was left out, as a summary of the others")
         else:
             sheet.records.append(record)
     return sheet
+
+
+def _mapped(path: Path, mapping: Columns, names: Sequence[str]) -> dict[str, str]:
+    """By role, the column that the user named; "" for none."""
+    given = {_SETTINGS.get(key, key): name for key, name in asdict(mapping).items() if name is not None}
+    if isinstance(scores := given.get("sr"), list):
+        given["sr"] = next(iter(scores), "")
+    roles = {role: name for role, name in given.items() if role in (*EPISODE, "sr")}
+    for name in filter(None, roles.values()):
+        if name not in names:
+            raise BadFile(path, f"It has no column {name!r}. Choose from {listing(names, 20)}.")
+    return roles
 
 
 def _by_role(role: str, cells: Cells) -> Cells:

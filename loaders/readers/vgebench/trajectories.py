@@ -14,7 +14,10 @@ from ...values import text_of
 from .columns import STEP, roles_of
 
 _CALL = re.compile(r"([A-Za-z_]+)\s*\(([^()]*)\)")
+_HEADING = re.compile(r"(?P<line>^[\W_]{0,8})?(?<![a-z/])action[*_ ]{0,4}[:：>]", re.IGNORECASE | re.MULTILINE)
+_KNOWN = ("press", "rotate", "push", "pull", "grasp", WAIT, SWITCH)
 _ACTIONS = {"wait": WAIT, "switch": SWITCH, "view_switch": SWITCH}
+_IDLE = ("rejected", "no_effect", "wrong_operation")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
@@ -30,6 +33,7 @@ class Given(Struct, frozen=True, gc=False):
     passed: tuple[str, ...] | None
     feedback: str | None
     output: str | None
+    idle: bool  # the file says that it changed nothing
 
 
 def members(cell: Any) -> list[Any] | None:
@@ -74,6 +78,23 @@ def _roles(keys: tuple[str, ...]) -> dict[str, str]:
     return roles_of(map(str, keys), STEP)
 
 
+def _call_in(output: str) -> re.Match[str] | None:
+    """The first call under the last `Action:`, however that is marked up; with no such heading, the last call.
+
+    Prose has brackets too, so a known action or one with named arguments goes first.
+    """
+    headings = list(_HEADING.finditer(output))
+    headings = [each for each in headings if each["line"] is not None] or headings
+    calls = list(_CALL.finditer(output, headings[-1].end() if headings else 0))
+    likely = [call for call in calls if "=" in call[2] or _action(call[1]) in _KNOWN]
+    return next(iter(likely or calls) if headings else reversed(likely), None)
+
+
+def _action(name: str | None) -> str:
+    action = normal(name or "") or "no_action"
+    return _ACTIONS.get(action, action)
+
+
 def _step(record: dict[str, Any]) -> Given | None:
     given = {role: record[key] for role, key in _roles(tuple(record)).items()}
     if isinstance(inner := given.get("action"), dict):
@@ -82,15 +103,14 @@ def _step(record: dict[str, Any]) -> Given | None:
     if not given.keys() & {"action", "output"}:
         return None
     action, output = label(given.get("action")), label(given.get("output"))
-    if call := _CALL.search(action or (output or "").rpartition("Action:")[2]):
+    if call := _CALL.search(action) if action else _call_in(output or ""):
         action = call[1]
         for role, name in (("point", "coord"), ("params", "params")):
             if given.get(role) is None and (found := re.search(rf"{name}\w*\s*=\s*\[([^\]]*)\]", call[2])):
                 given[role] = found[1]
-    action = normal(action or "") or "no_action"
     numbers = [float(each) for each in _NUMBER.findall(str(given.get("point") or ""))]
     return Given(
-        _ACTIONS.get(action, action),
+        _action(action),
         (numbers[0], numbers[1]) if len(numbers) == 2 else None,
         labels(given.get("params")),
         view_name(given.get("view")),
@@ -99,4 +119,5 @@ def _step(record: dict[str, Any]) -> Given | None:
         None if given.get("passed") is None else labels(given["passed"]),
         label(given.get("feedback")),
         output,
+        normal(label(given.get("outcome")) or "") in _IDLE,
     )
