@@ -40,10 +40,11 @@ def _link(view: View, row: pd.Series) -> dict[str, Any]:
 def _scores(view: View, controls: Any) -> None:
     with controls:
         choices = {name: f"{metric.label}: {metric.meaning}" for name, metric in METRICS.items()}
-        measure = state.choose("Metric", "measure", choices, width=380)
+        measure = state.choose("Metric", "measure", choices, width=320)
         profile = not view.selection.by and state.switch("Draw all rates", "profile")
         pooled = state.switch("Pool steps", "pooled", help="EIR, TIR and EER as shares of all steps, not episode means")
-    result = episodes(view.study, view.selection, measure=measure, pooled=pooled)
+        shared = state.switch("Same episodes", "shared", help="Only the episodes that every selected run played")
+    result = episodes(view.study, view.selection, measure=measure, pooled=pooled, shared=shared)
     show_result(view, result, "profile" if profile else None, lambda row: _link(view, row))
     if not result.table.empty:
         with st.expander("Every metric with its interval"):

@@ -1,25 +1,45 @@
-"""The scores and measures of episodes, found by their names whichever reader gave them, and their intervals."""
+"""The scores and measures of episodes, found by their names whichever reader gave them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from ..data.catalog import HUMANS, Run
 from ..data.episodes import ERRORS, METRICS, RATES, SWITCHES, episode_name
 from ..data.errors import EvalsightError
+from ..data.result import Counts
 from ..data.study import Derived, Study
-from ..stats.intervals import Moments, floats, ratio, two_way_variance
-from ..stats.ratios import ratio_interval
+from .episode_estimates import Quantity, estimates
+from .experiments import counts_in
 from .needs import Need
 from .scope import Scope
-from .tallies import CELL, tallies
 
-_COUNTS = ("view_switches", "goals_achieved", "actions", "operations", "errors")
+_COUNTS = ("view_switches", "goals_achieved", "actions", "operations", "errors", "path_efficiency")
 _COLUMNS = tuple(dict.fromkeys((*METRICS, *_COUNTS, *ERRORS, *SWITCHES)))
-_CELL = ", ".join(CELL)
+
+# Where success is the default metric, it is the outcome: reviews and the rule for API errors apply to it. If they
+# change it, SPL and SSR follow, since both are defined by it.
+_ROWS = """(
+    SELECT * REPLACE (
+        if(is_outcome, score, sr) AS sr,
+        CASE WHEN changed AND score = 0 AND list_contains({with_spl}::INTEGER[], run) THEN 0
+             WHEN changed AND score = 1 AND sr = 0 THEN path_efficiency
+             ELSE spl END AS spl,
+        CASE WHEN changed AND score = 0 AND sr = 1 THEN NULL
+             WHEN changed AND score = 1 AND sr = 0 AND ssr IS NOT NULL THEN 1
+             ELSE ssr END AS ssr)
+    FROM (
+        SELECT *, list_contains({by_outcome}::INTEGER[], run) AS is_outcome,
+               is_outcome AND score IS DISTINCT FROM sr AS changed
+        FROM grouped LEFT JOIN {values} USING (response)
+        WHERE {kept}))"""
+_SHARED = """item IN (
+    SELECT item FROM picked JOIN runs USING (run)
+    WHERE score IS NOT NULL
+    GROUP BY item, benchmark
+    HAVING count(DISTINCT run) = (
+        SELECT count(DISTINCT run) FROM picked JOIN runs own USING (run)
+        WHERE score IS NOT NULL AND own.benchmark = runs.benchmark))"""
 
 
 def _sources(study: Study, run: Run) -> dict[str, tuple[str, str]]:
@@ -55,97 +75,82 @@ ERROR_TYPES = _having(_STEPS, tuple(ERRORS), together=("errors", "spl"))
 
 
 def _values(study: Study) -> Derived:
-    """A row for each response that has any, with a column for each of our names."""
+    """A row for each response that has any, with a column for each of our names.
+
+    A rate is in percent if most of its values above 0 are above 1. What is then outside 0 to 1 is undefined.
+    """
     found = [(run.run, ours, *place) for run in study.runs for ours, place in _sources(study, run).items()]
-    columns = ", ".join(f"avg(value) FILTER (ours = '{name}') AS {name}" for name in _COLUMNS)
+    given = {ours for _, ours, *_ in found}
+    columns = ", ".join(
+        f"avg(value) FILTER (place = {place}) AS {name}" if name in given else f"NULL::DOUBLE AS {name}"
+        for place, name in enumerate(_COLUMNS)
+    )
+    sources = [(run, _COLUMNS.index(ours), ours in RATES, kind, name) for run, ours, kind, name in found]
     return study.derive(
         ("episode values", tuple(found)),
         f"""
         WITH numbers AS (
-            SELECT response, run, name, value, 'measures' AS kind FROM measures JOIN responses USING (response)
-            UNION ALL
-            SELECT response, run, facet, number, 'facets' FROM facets JOIN responses USING (item)
-            WHERE run IN (SELECT run FROM sources WHERE kind = 'facets')
+            SELECT response, run, place, is_rate, value
+            FROM (
+                SELECT response, run, name, value, 'measures' AS kind FROM measures JOIN responses USING (response)
+                UNION ALL
+                SELECT response, run, facet, number, 'facets' FROM facets JOIN responses USING (item)
+                WHERE run IN (SELECT run FROM sources WHERE kind = 'facets')
+            ) JOIN sources USING (run, name, kind)
+        ), scales AS (
+            SELECT run, place, if(is_rate AND 2 * countif(value > 1) > countif(value > 0), 100, 1) AS scale
+            FROM numbers
+            GROUP BY run, place, is_rate
         ), named AS (
-            SELECT response, ours, value / if(list_contains($rates, ours) AND max(value) OVER own > 1, 100, 1) AS value
-            FROM numbers JOIN sources USING (run, name, kind)
-            WINDOW own AS (PARTITION BY run, ours)
+            SELECT response, place, value / scale AS value FROM numbers JOIN scales USING (run, place)
+            WHERE value >= 0 AND (value <= scale OR NOT is_rate)
             UNION ALL
-            SELECT response, ours, score
+            SELECT response, place, score
             FROM scores JOIN sources ON scores.run = sources.run AND metric = name AND kind = 'scores'
         )
-        SELECT response, {columns} FROM named
-        WHERE value >= 0 AND (value <= 1 OR NOT list_contains($rates, ours))
-        GROUP BY response
+        SELECT response, {columns} FROM named GROUP BY response
         """,
-        sources=pd.DataFrame(found, columns=["run", "ours", "kind", "name"]),
-        rates=list(RATES),
+        sources=pd.DataFrame(sources, columns=["run", "place", "is_rate", "kind", "name"]),
     )
 
 
 class Episodes:
-    """`rows` is a relation: `grouped`, with a column for each name of data/episodes.py. NULL is undefined."""
+    """`rows` is a relation: `grouped`, with a column for each name of data/episodes.py. NULL is undefined.
 
-    def __init__(self, scope: Scope, need: Need) -> None:
+    If `shared`, it holds only the episodes that every selected run has a score for.
+    """
+
+    def __init__(self, scope: Scope, need: Need, shared: bool = False) -> None:
         study = scope.study
         benchmarks = [benchmark for benchmark in scope.benchmarks if need.met(study, benchmark)]
         if scope.runs and not benchmarks:
             raise EvalsightError(f"This needs {need.what}.")
         self.scope = scope.narrowed(metric=None, benchmark=tuple(benchmarks)) if benchmarks else scope
-        self._table = _values(study)
-        # Where success is the default metric, it is the outcome: reviews and the rule for API errors apply to it.
-        by_outcome = [run.run for run in self.scope.runs if _default_is_success(study, run)]
-        self.rows = f"""(
-            SELECT * REPLACE (if(list_contains({by_outcome}::INTEGER[], run), score, sr) AS sr)
-            FROM grouped LEFT JOIN {self._table.name} USING (response))"""
+        names = {run.run: _sources(study, run) for run in self.scope.runs}
+        self.given = {"sr", *(name for own in names.values() for name in own)}
+        self._kept = _SHARED if shared else "true"
+        self.rows = _ROWS.format(
+            by_outcome=[run.run for run in self.scope.runs if _default_is_success(study, run)],
+            with_spl=[run for run, own in names.items() if "spl" in own],
+            values=_values(study).name,
+            kept=self._kept,
+        )
 
-    def shares(self, name: str, query: str, **values: Any) -> pd.DataFrame:
-        """Tallies by cell and `name`, of a query with the columns of `grouped`, `name` and a `share` for the score."""
-        rows = f"(SELECT {_CELL}, item, cluster, rater, {name}, share AS score FROM ({query}))"
-        return tallies(self.scope, (*CELL, name), rows, **values)
+    def estimates(self, quantities: Mapping[str, Quantity]) -> pd.DataFrame:
+        return estimates(self.scope, self.rows, quantities)
 
-    def step_shares(self, name: str, query: str) -> pd.DataFrame:
-        """The same for shares of steps, `part` of `whole` in each episode. An episode's steps are not independent."""
-        rows = f"""(
-            SELECT {_CELL}, item, cluster, rater, {name}, least(greatest(round(part - step, 6), 0), 1) AS score
-            FROM (SELECT *, unnest(range(whole::BIGINT)) AS step FROM ({query}) WHERE part IS NOT NULL))"""
-        return tallies(self.scope.of_runs(replace(run, clustered=True) for run in self.scope.runs), (*CELL, name), rows)
+    def counts(self) -> Counts:
+        return counts_in(self.scope, self._kept)
 
-    def ratios(self, top: str, bottom: str) -> pd.DataFrame:
-        """By cell, the ratio of two sums over the episodes that have both: n, value, low, high."""
-
-        def sums(unit: str) -> pd.DataFrame:
-            return self.scope.sql(
-                f"""
-                SELECT {_CELL}, count(*) AS clusters, fsum(s * s) AS ss, fsum(s * n) AS sn, fsum(n * n) AS nn,
-                       fsum(s) AS top, fsum(n) AS bottom, sum(episodes) AS episodes
-                FROM (
-                    SELECT {_CELL}, {unit}, fsum({top}) AS s, fsum({bottom}) AS n, count(*) AS episodes
-                    FROM {self.rows}
-                    WHERE {top} IS NOT NULL AND {bottom} IS NOT NULL
-                    GROUP BY ALL
-                )
-                GROUP BY ALL
-                ORDER BY {_CELL}
-                """
-            )
-
-        cells = sums("cluster")
-        value, clusters = ratio(cells["top"], cells["bottom"]), floats(cells["clusters"])
-
-        def variance_of(frame: pd.DataFrame) -> Any:
-            moments = Moments(*(floats(frame[name]) for name in ("clusters", "ss", "sn", "nn")))
-            return moments.variance(value, floats(cells["bottom"]))
-
-        variance = variance_of(cells)
-        if any(run.human for run in self.scope.runs):
-            raters = sums("rater")
-            crossed = (raters["clusters"] > 1).to_numpy()
-            both = two_way_variance(variance, variance_of(raters), variance_of(sums("cluster, rater")))
-            variance = np.where(crossed, both, variance)
-            clusters = np.where(crossed, np.minimum(clusters, raters["clusters"]), clusters)
-        low, high = ratio_interval(value, variance, clusters)
-        return cells[list(CELL)].assign(n=cells["episodes"].astype(np.int64), value=value, low=low, high=high)
+    def is_uneven(self) -> bool:
+        """Whether some runs of a benchmark played other episodes than others."""
+        sets = self.scope.sql(
+            f"""
+            SELECT DISTINCT benchmark, bit_xor(hash(item)) AS played
+            FROM (SELECT DISTINCT run, item FROM picked WHERE score IS NOT NULL AND {self._kept}) JOIN runs USING (run)
+            GROUP BY benchmark, run"""
+        )
+        return bool(sets["benchmark"].duplicated().any())
 
     def most_often(self, kind: str, run: Run, most: int, group: str | None, panel: str | None) -> list[str]:
         """The ids of the episodes in which a run has most steps of a kind, within a group and panel if named."""

@@ -1,13 +1,17 @@
 """The runs that stand beside a baseline: interventions, controls, upper bounds and probes."""
 
+import dataclasses
+from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import pandas as pd
 
 from ..data.catalog import Role, Run
-from ..data.result import Column
+from ..data.result import Column, Counts
 from ..data.study import Study
 from ..data.wording import listing
+from .outcomes import baseline_of
 from .scope import Scope
 
 CHANGES: tuple[Role, ...] = ("intervention", "upper bound", "control")
@@ -26,9 +30,37 @@ def experiments(scope: Scope, wanted: Callable[[Run], bool]) -> Scope:
     return every.of_runs(chosen)
 
 
+def is_change(study: Study, run: Run) -> bool:
+    """It has scores, and a baseline run to set them against."""
+    return run.role in CHANGES and bool(run.metrics) and baseline_of(study, run) is not None
+
+
+def peers(study: Study) -> list[Run]:
+    """The runs of models that have several conditions, none of which is known to be the baseline of the others."""
+
+    def found() -> list[Run]:
+        planned = {run.benchmark for run in study.runs if is_change(study, run)}
+        runs = [run for run in study.runs if run.role == "baseline" and run.metrics and run.benchmark not in planned]
+        conditions = Counter((run.benchmark, run.model) for run in runs)
+        return [run for run in runs if conditions[run.benchmark, run.model] > 1]
+
+    return study.memo.get("peer runs", found)
+
+
+def role_of(study: Study, run: Run) -> Role:
+    return "intervention" if run in peers(study) else run.role
+
+
 def benchmark_has(wanted: Callable[[Study, Run], bool]) -> Callable[[Study, str], bool]:
     """For a Need that one run can meet."""
     return lambda study, benchmark: any(run.benchmark == benchmark and wanted(study, run) for run in study.runs)
+
+
+def counts_in(scope: Scope, kept: str, **values: Any) -> Counts:
+    """The scope's counts, of only those rows of `picked` that meet an SQL condition."""
+    query = f"SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked WHERE {kept}"
+    items, scored, unscored = map(int, scope.sql(query, **values).iloc[0])
+    return dataclasses.replace(scope.counts(), items=items, scored=scored, unscored=unscored)
 
 
 def role_column(table: pd.DataFrame) -> list[Column]:

@@ -8,6 +8,7 @@ from ...data.options import NoOptions
 from ...data.result import Column, Result, interval
 from ...data.wording import percent
 from ..analysis import analysis
+from ..episode_estimates import Quantity
 from ..episode_values import PATH_LENGTHS, Episodes, group_of, leading_rows, setting_of
 from ..scope import Scope
 from ..tallies import CELL, interval_method
@@ -28,13 +29,9 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
     least = scope.sql(f"SELECT coalesce(min(spl), 1) AS spl FROM {played.rows} WHERE spl > 0")["spl"][0]
     top = min(max(math.ceil(1 / least - 0.1), _USUAL), _MOST)
     budgets = [1.0, 1.5, *map(float, range(2, top + 1))]
-    # A score sheet may have rounded 1/3 down to 0.33.
-    query = f"""
-        SELECT *, (spl + 1e-6 >= 1 / budget
-                   OR round(spl, 8) IN (round(1 / budget, 2), round(1 / budget, 3), round(1 / budget, 4))
-                  )::DOUBLE AS share
-        FROM (SELECT *, unnest($budgets::DOUBLE[]) AS budget FROM {played.rows})"""
-    cells = played.shares("budget", query, budgets=budgets).rename(columns={"accuracy": "sr", "correct": "successes"})
+    found = played.estimates({str(budget): Quantity(_within(budget)) for budget in budgets})
+    names = {"value": "sr", "top": "successes", "episodes": "n", "undefined": "unscored"}
+    cells = found.rename(columns=names).assign(budget=found["name"].astype(float))
     reference = cells["sr"].where(cells["budget"] == _REFERENCE).groupby([cells[key] for key in CELL]).transform("max")
     table = cells[[*CELL, "budget", "sr", "low", "high", "successes", "n", "unscored"]]
     table = scope.named(table.assign(gain=cells["sr"] - reference))
@@ -49,6 +46,12 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
     )
     method = f"{_METHOD} {interval_method(cells)}"
     return Result(table, (*scope.columns(), *columns), _finding(scope, table, top), method, scope.counts())
+
+
+def _within(budget: float) -> str:
+    """SQL for a success within a budget. A score sheet may have rounded 1/3 down to 0.33."""
+    rounded = ", ".join(f"abs(spl - {round(1 / budget, digits)})" for digits in (2, 3, 4))
+    return f"spl >= {1 / budget - 1e-6} OR least({rounded}) < 1e-9"
 
 
 def _finding(scope: Scope, table: pd.DataFrame, top: int) -> str:

@@ -1,6 +1,6 @@
 """What kinds of wrong step do agents take, and what do their view switches do?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from ...data.options import NoOptions
 from ...data.result import Column, Result, Table, interval
 from ...data.wording import count, percent
 from ..analysis import analysis
+from ..episode_estimates import Quantity
 from ..episode_values import ERROR_TYPES, Episodes, group_of, leading_rows, setting_of
 from ..scope import Scope
 from ..tallies import CELL
@@ -27,14 +28,15 @@ _METHOD = (
 def episode_errors(scope: Scope, _: NoOptions) -> Result:
     played = Episodes(scope, ERROR_TYPES)
     scope = played.scope
-    table = _shares(played, {kind: label for kind, (label, _) in ERRORS.items()})
-    table = table.assign(stage=[ERRORS[kind][1] for kind in table["kind"]])
-    switches = Table(
-        "View switches", _shares(played, SWITCHES), (*scope.columns(), Column("label", "View switch"), *_SHARE)
+    table = _shares(played, {kind: [kind] for kind in ERRORS})
+    table = table.assign(
+        label=[ERRORS[kind][0] for kind in table["kind"]], stage=[ERRORS[kind][1] for kind in table["kind"]]
     )
-    unjudged = scope.sql(f"SELECT count(DISTINCT response) AS n FROM {played.rows} WHERE {_any_count()} IS NULL")["n"][
-        0
-    ]
+    switches = _shares(played, {kind: [kind] for kind in SWITCHES})
+    switches = switches.assign(label=[SWITCHES[kind] for kind in switches["kind"]])
+    stages = _shares(played, {stage: [k for k in ERRORS if ERRORS[k][1] == stage] for _, stage in ERRORS.values()})
+    lacking = f"SELECT count(DISTINCT response) FROM {played.rows} WHERE coalesce(errors, {', '.join(ERRORS)}) IS NULL"
+    unjudged = int(scope.sql(lacking).to_numpy()[0, 0])
     return Result(
         table,
         (*scope.columns(), Column("stage", "Stage"), Column("label", "Error"), *_SHARE),
@@ -42,24 +44,20 @@ def episode_errors(scope: Scope, _: NoOptions) -> Result:
         _METHOD,
         scope.counts(),
         (f"{count(unjudged, 'episode')} left out, for lack of steps or a state machine.",) * bool(unjudged),
-        {"switches": switches},
+        {
+            "switches": Table("View switches", switches, (*scope.columns(), Column("label", "View switch"), *_SHARE)),
+            "stages": Table("Errors by stage", stages, (*scope.columns(), Column("kind", "Stage"), *_SHARE)),
+        },
     )
 
 
-def _any_count() -> str:
-    return f"coalesce(errors, {', '.join(ERRORS)})"
-
-
-def _shares(played: Episodes, labels: Mapping[str, str]) -> pd.DataFrame:
-    counts = [f"coalesce({kind}, 0)" for kind in labels]
-    query = f"""
-        SELECT *, unnest(range({len(labels)})) AS place, unnest([{", ".join(counts)}]) AS part,
-               {" + ".join(counts)} AS whole
-        FROM {played.rows}"""
-    cells = played.step_shares("place", query)
-    kinds = [list(labels)[place] for place in cells["place"]]
-    rows = cells[list(CELL)].assign(kind=kinds, label=[labels[kind] for kind in kinds], steps=cells["correct"])
-    return played.scope.named(rows.assign(n=cells["n"], share=cells["accuracy"], low=cells["low"], high=cells["high"]))
+def _shares(played: Episodes, kinds: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Each is the sum of some counts of steps, as a share of all of them."""
+    parts = {name: " + ".join(f"coalesce({kind}, 0)" for kind in own) for name, own in kinds.items()}
+    whole = f"nullif({' + '.join(parts.values())}, 0)"
+    cells = played.estimates({name: Quantity(part, whole, "steps") for name, part in parts.items()})
+    cells = cells[cells["bottom"] > 0].rename(columns={"name": "kind", "top": "steps", "bottom": "n", "value": "share"})
+    return played.scope.named(cells[[*CELL, "kind", "steps", "n", "share", "low", "high"]].astype({"n": int}))
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ from ...data.options import option
 from ...data.result import Column, Kind, Result, Table, interval
 from ...data.wording import count, listing, percent
 from ..analysis import analysis
+from ..episode_estimates import Quantity
 from ..episode_values import EPISODES, Episodes, group_of, leading_rows, setting_of
 from ..scope import Scope
 from ..tallies import CELL, interval_method
@@ -19,6 +20,11 @@ from ..tallies import CELL, interval_method
 _STEPS_OF = {"eir": "actions", "tir": "actions", "eer": "operations"}
 _RATIOS = {"vsps": ("vsps", "1"), "gvpe": ("view_switches", "goals_achieved"), "distance": ("distance", "1")}
 _FURTHER = ("psr", "distance")  # not in the paper's main table
+_UNEVEN = (
+    "The runs played different episodes, so their scores are not strictly comparable. "
+    "The option `shared` keeps those that all played."
+)
+_SHARED = "Only the episodes that every selected run played."
 
 
 @dataclass(frozen=True)
@@ -27,15 +33,18 @@ class EpisodeOptions:
         "sr", "the metric that is drawn, ranks the runs, and has its interval in the main table"
     )
     pooled: bool = option(False, "EIR, TIR and EER as shares of all steps, not as means over episodes")
+    shared: bool = option(False, "only the episodes that every selected run played")
 
 
 @analysis("Episodes", EpisodeOptions, EPISODES)
 def episodes(scope: Scope, options: EpisodeOptions) -> Result:
-    played = Episodes(scope, EPISODES)
+    played = Episodes(scope, EPISODES, options.shared)
     scope = played.scope
-    key = ("episode estimates", scope.selection, options.pooled)  # the same whichever metric is drawn
-    rates, estimates = scope.study.memo.get(key, lambda: _estimates(played, options.pooled))
-    cells = rates.loc[rates["metric"] == "sr", [*CELL, "n", "unscored"]].reset_index(drop=True)
+    key = ("episode estimates", scope.selection, options.pooled, options.shared)  # the same whichever metric is drawn
+    estimates, counts, uneven = scope.study.memo.get(
+        key, lambda: (_estimates(played, options.pooled), played.counts(), played.is_uneven())
+    )
+    cells = estimates.loc[estimates["metric"] == "sr", [*CELL, "n", "unscored"]].reset_index(drop=True)
     wide = {
         name + suffix: own[column]
         for name in METRICS
@@ -46,28 +55,22 @@ def episodes(scope: Scope, options: EpisodeOptions) -> Result:
     return Result(
         table,
         (*scope.columns(), *_columns(table, options.measure), Column("n", "Episodes", "count"), *_unscored(table)),
-        _finding(scope, table, options.measure),
-        _method(rates, options.pooled),
-        scope.counts(),
-        (*_notes(table, estimates, cells), *_mixed(scope)),
+        _finding(scope, table, options.measure, uneven),
+        _method(estimates[estimates["metric"].isin(RATES)], options.pooled),
+        counts,
+        (*[_UNEVEN] * uneven, *[_SHARED] * options.shared, *_notes(table, estimates, cells), *_mixed(scope)),
         {"intervals": _intervals(scope, estimates)},
     )
 
 
-def _estimates(played: Episodes, pooled: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tallies of the rates; and for each cell and metric, n (the episodes that define it), value, low, high."""
-    query = f"SELECT *, unnest({list(RATES)}) AS metric, unnest([{', '.join(RATES)}]) AS share FROM {played.rows}"
-    rates = tallied = played.shares("metric", query).rename(columns={"accuracy": "value"})
+def _estimates(played: Episodes, pooled: bool) -> pd.DataFrame:
+    """For each cell and metric: n (the episodes that define it), unscored, value, low, high, independent."""
+    quantities = {name: Quantity(name) for name in RATES if name in played.given}
     if pooled:
-        parts = (
-            f"SELECT *, '{name}' AS metric, {name} * {steps} AS part, {steps} AS whole FROM {played.rows}"
-            for name, steps in _STEPS_OF.items()
-        )
-        shares = played.step_shares("metric", " UNION ALL ".join(parts)).rename(columns={"accuracy": "value"})
-        shares = shares.drop(columns="n").merge(rates[[*CELL, "metric", "n"]])
-        rates = pd.concat([rates[~rates["metric"].isin(list(_STEPS_OF))], shares])
-    ratios = [played.ratios(*sums).assign(metric=name) for name, sums in _RATIOS.items()]
-    return tallied, pd.concat([rates, *ratios])[[*CELL, "metric", "n", "value", "low", "high"]]
+        quantities |= {name: Quantity(f"{name} * {steps}", steps, "steps") for name, steps in _STEPS_OF.items()}
+    quantities |= {name: Quantity(*sums, "ratio") for name, sums in _RATIOS.items() if sums[0] in played.given}
+    found = played.estimates(quantities).drop(columns=["top", "bottom"])
+    return found.rename(columns={"name": "metric", "episodes": "n", "undefined": "unscored"})
 
 
 def _kind(name: str) -> Kind:
@@ -106,13 +109,15 @@ def _intervals(scope: Scope, estimates: pd.DataFrame) -> Table:
         **{name: rows[name] * scale for name in ("value", "low", "high")},
     )
     columns = (Column("value", "Value", "number"), interval("number"), Column("n", "Episodes", "count"))
-    frame = scope.named(rows.drop(columns="place"))
+    frame = scope.named(rows.drop(columns=["place", "unscored", "independent"]))
     return Table("Episode metrics with intervals", frame, (Column("metric", "Metric"), *scope.columns(), *columns))
 
 
-def _finding(scope: Scope, table: pd.DataFrame, name: str) -> str:
+def _finding(scope: Scope, table: pd.DataFrame, name: str, uneven: bool) -> str:
     metric, display = METRICS[name], scope.study.display.name
     known = table.dropna(subset=name)
+    if table.empty:
+        return "No episode is left in this selection."
     if known.empty:
         return f"No episode in this selection has a value for {metric.label}."
     rows = leading_rows(known).sort_values(name, ascending=not metric.rate, kind="stable")
@@ -135,7 +140,9 @@ def _finding(scope: Scope, table: pd.DataFrame, name: str) -> str:
         sentence = f"{leaders[0]}{setting_of(scope, best)} has the best {what}, {value}"
     alike = (known["benchmark"] == best["benchmark"]) & (known["condition"] == best["condition"])
     people = known[alike & (known["model"] == HUMANS) & (best["model"] != HUMANS)]
-    return sentence + (f"; people reach {shown(people[name].iloc[0])}." if len(people) else ".")
+    if people.empty:
+        return f"{sentence}."
+    return f"{sentence}; people reach {shown(people[name].iloc[0])}{' on the episodes that they played' * uneven}."
 
 
 def _leader(rows: pd.DataFrame, name: str) -> str:
@@ -163,9 +170,6 @@ def _notes(table: pd.DataFrame, estimates: pd.DataFrame, cells: pd.DataFrame) ->
         f"{METRICS[name].label} in {fewer[name]:,}" for name in METRICS if fewer.get(name, 0) and name not in _FURTHER
     ]:
         notes.append(f"Of {count(cells['n'].sum(), 'episode')}, left out as undefined: {listing(left, 9)}.")
-    keys = [key for key in ("benchmark", "condition", "within", "group") if key in table]
-    if (table[(table["n"] > 0) & (table["model"] != HUMANS)].groupby(keys)["n"].nunique() > 1).any():
-        notes.append("Models played different numbers of episodes; `compare` pairs them on those they share.")
     return tuple(notes)
 
 

@@ -77,3 +77,42 @@ def test_a_benchmark_with_no_episodes_says_what_it_needs(demo):
 def test_names_stay_text_in_the_graph():
     graph = state_graph([('a" image="x', "<b>&lt;", "end\\")], [], [], "#000000")
     assert all(label in graph for label in (r'label="a\" image=\"x"', 'label="<b>&amp;lt;"', r'label="end\\"'))
+
+
+def test_runs_on_different_episodes_say_so_and_can_be_cut_to_those_shared(tmp_path):
+    sheet(tmp_path, "m.csv", SR=[1, 0, 0, 0], SSR=[1, 0, 0, 0])
+    study = sheet(tmp_path, "human.csv", SR=[1, 1], SSR=[1, 1])
+    every, shared = episodes(study), episodes(study, shared=True)
+    assert every.table["sr"].tolist() == [1, 0.25]
+    assert "on the episodes that they played" in every.finding
+    assert shared.table["sr"].tolist() == [1, 0.5]
+    assert (shared.counts.items, shared.counts.scored) == (2, 4)
+    assert not any("different episodes" in note for note in shared.notes)
+
+
+def test_an_error_that_counts_as_a_failure_has_no_spl_either(tmp_path):
+    write(with_machine(tmp_path) / "m.jsonl", [episode(1, DIRECT), episode(2, [], error="timeout")])
+    study = open_study(tmp_path)
+    assert episodes(study).table.loc[0, ["sr", "spl"]].tolist() == [1, 1]
+    assert episodes(study, errors="wrong").table.loc[0, ["sr", "spl"]].tolist() == [0.5, 0.5]
+    assert episode_budget(study, errors="wrong").table["sr"].max() == 0.5
+
+
+def test_a_stray_value_does_not_turn_a_mapped_rate_into_percent(tmp_path):
+    write(tmp_path / "evalsight.toml", '[files."*.csv".columns]\nscore = "done"\n[display.names]\nshare = "SSR"')
+    study = sheet(tmp_path, done=[1, 0, 0, 0], share=[1, 0.5, 0, 7])
+    assert episodes(study).table.loc[0, "ssr"] == 0.5
+
+
+def test_shares_have_the_intervals_of_any_other_score(demo):
+    ours = episodes(demo, benchmark=FOLDER, by="task_length").table
+    usual = accuracy(demo, benchmark=FOLDER, by="task_length").table
+    both = ours.merge(usual, on=["model", "group"])
+    assert len(both) == 15
+    assert both[["sr_low", "sr_high"]].to_numpy() == pytest.approx(both[["low", "high"]].to_numpy())
+
+
+def test_stages_add_up_their_error_types(demo):
+    result = episode_errors(demo, benchmark=FOLDER, model="Sim-Alder")
+    stages = result.extras["stages"].frame.set_index("kind")["share"]
+    assert stages.to_dict() == pytest.approx(result.table.groupby("stage")["share"].sum().to_dict())
