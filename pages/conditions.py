@@ -7,7 +7,7 @@ import streamlit as st
 
 from ..data.catalog import run_key
 from ..queries import conditions, gap
-from ..queries.experiments import CHANGES
+from ..queries.experiments import CHANGES, peers
 from ..queries.grouping import REST
 from .widgets import state
 from .widgets.grouping import grouping_state, optional_groups, two_group_controls
@@ -19,6 +19,7 @@ from .widgets.view import View
 _QUESTIONS = {"changes": "What changed?", "gap": "Did the gap close?"}
 _ROLES = {"all": "All conditions", "intervention": "Interventions", "control": "Controls"}
 _CHARTS = {"auto": "Change", "bars": "Before and after", "flips": "Fixed and broke", "heatmap": "Heat map"}
+_MARGINS = {"": "No margin", **{str(size): f"±{size} points" for size in (2, 5, 10, 15, 20)}}
 _OPENS = {"fixed": "Fixed items", "broke": "Broken items", "shared": "All its items"}
 
 
@@ -35,7 +36,8 @@ def _changes(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         view = optional_groups(view)
         role = state.choose("Show", "role", _ROLES, width=160) if any(run.role == "control" for run in runs) else "all"
-        against = state.choose("Against", "against", {"": "Its own baseline", **others}, width=220) or None
+        own = {} if any(run in peers(view.study) for run in runs) else {"": "Its own baseline"}
+        against = state.choose("Against", "against", own | others, width=220) or None
         chart = state.choose("Chart", "chart", _CHARTS, width=170)
         opens = state.choose("A click opens", "opens", _OPENS, width=160)
     result = conditions(view.study, view.selection, role=role, against=against)
@@ -62,7 +64,8 @@ def _gap(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         view, between = two_group_controls(view)
         hold = state.switch("Hold the second group at baseline", "hold")
-    result = gap(view.study, view.selection, between=between, hold=hold)
+        margin = state.choose("Test for a gap within", "margin", _MARGINS, width=170)
+    result = gap(view.study, view.selection, between=between, hold=hold, margin=float(margin) if margin else None)
 
     def link(row: pd.Series) -> dict[str, Any]:
         run = run_key(row["model"], row["condition"])

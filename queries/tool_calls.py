@@ -38,5 +38,13 @@ def has_traces(study: Study, run: Run) -> bool:
     return run.has_steps and run.run in study.memo.get("runs with tool calls", runs)
 
 
+def counted_by_item(study: Study, run: Run) -> bool:
+    """A lone run's numeric columns are facets, since no other run shows that they belong to the response."""
+    facets = study.facets(run.benchmark)
+    if not any(name in facets and facets[name].numeric for name in COUNTS):
+        return False
+    return sum(each.benchmark == run.benchmark for each in study.runs) == 1
+
+
 def uses_tools(study: Study, run: Run) -> bool:
-    return any(name in COUNTS for name in run.measures) or has_traces(study, run)
+    return any(name in COUNTS for name in run.measures) or counted_by_item(study, run) or has_traces(study, run)

@@ -10,11 +10,21 @@ from ...data.catalog import Run
 from ...data.errors import unknown
 from ...data.options import option
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interval
-from ...data.study import Study
 from ...data.wording import count, hundredths, p_clause, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..experiments import CHANGES, benchmark_has, experiments, left_out, role_column
+from ..browsing import PASS_MARK
+from ..experiments import (
+    CHANGES,
+    benchmark_has,
+    counts_in,
+    experiments,
+    is_change,
+    left_out,
+    peers,
+    role_column,
+    role_of,
+)
 from ..group_tests import corrected, correction_method
 from ..needs import Need
 from ..outcomes import baseline_of
@@ -24,6 +34,13 @@ from ..tallies import tallies
 
 UPPER_BOUND = "none: an upper bound"
 _RETRIED = "all that were retried"
+_GUESSED = "No condition is marked as the baseline, so each is set against the first, {}. `against` picks another."
+# The responses to items that both runs of some pair were asked.
+_PAIRED = """(run, item) IN (
+    SELECT unnest([pairs.one, pairs.other]), a.item
+    FROM (SELECT unnest($after::INTEGER[]) AS one, unnest($before::INTEGER[]) AS other) pairs
+    JOIN (SELECT DISTINCT run, item FROM picked) a ON a.run = pairs.one
+    SEMI JOIN picked b ON b.run = pairs.other AND b.item = a.item)"""
 _RENAMED = {
     "run_a": "run",
     "accuracy_a": "accuracy",
@@ -47,13 +64,9 @@ _COLUMNS = (
 )
 
 
-def _has_baseline(study: Study, run: Run) -> bool:
-    return run.role in CHANGES and bool(run.metrics) and baseline_of(study, run) is not None
-
-
 CONDITIONS = Need(
-    "one model's results under a baseline and under another condition: a condition column, or a folder for each",
-    benchmark_has(_has_baseline),
+    "one model's results under two conditions: a condition column, or a folder for each",
+    benchmark_has(lambda study, run: is_change(study, run) or run in peers(study)),
 )
 
 
@@ -69,19 +82,28 @@ def conditions(scope: Scope, options: Options) -> Result:
     if options.against not in (None, *(run.condition for run in study.runs)):
         raise unknown("condition", str(options.against), (run.condition for run in study.runs))
     roles = {"all": CHANGES, "intervention": ("intervention", "upper bound"), "control": ("control",)}[options.role]
-    chosen = experiments(scope, lambda run: run.role in roles and run.condition != options.against)
-    baselines = {run: baseline_of(study, run, options.against) for run in chosen.runs}
+    first = {run.benchmark: run.condition for run in reversed(peers(study))}
+
+    def reference(run: Run) -> str | None:
+        return options.against or first.get(run.benchmark)
+
+    chosen = experiments(scope, lambda run: role_of(study, run) in roles and run.condition != reference(run))
+    baselines = {run: baseline_of(study, run, reference(run)) for run in chosen.runs if run.metrics}
     pairs = [(run, baseline) for run, baseline in baselines.items() if baseline]
     frame = _changes(chosen, pairs)
     shared = set(frame["run"])
     used = chosen.of_runs(dict.fromkeys(run for pair in pairs if pair[0].run in shared for run in pair))
     table = corrected(chosen.named(frame), ["benchmark", "model"], scope.selection.correction)
+    guessed = [] if options.against else [first[run.benchmark] for run in used.runs if run.benchmark in first]
     notes = [
+        *(_GUESSED.format(study.display.name(name)) for name in dict.fromkeys(guessed)),
+        *left_out(study, (run for run in chosen.runs if not run.metrics), "with no scores"),
         *left_out(study, (run for run, baseline in baselines.items() if not baseline), "with no baseline run"),
         *left_out(study, (run for run, _ in pairs if run.run not in shared), "with no scored item in common"),
     ]
     scope.note_only(used.runs)
-    against = [Column("baseline", "Against", "name")] * (table["baseline"].nunique() > 1 or bool(options.against))
+    named = table["baseline"].nunique() > 1 or bool(options.against or guessed)
+    against = [Column("baseline", "Against", "name")] * named
     method = (
         f"{paired_method(table)} Fixed items were wrong before and right after; broken ones the reverse. An upper "
         "bound cannot fall, so it gets no test. Intervals are not corrected. "
@@ -89,9 +111,9 @@ def conditions(scope: Scope, options: Options) -> Result:
     return Result(
         table,
         (*scope.columns(), *role_column(table), *against, *_COLUMNS),
-        _finding(scope, table),
+        _finding(scope, table, named),
         method + correction_method(table, "one model's rows in this table", scope.selection.correction),
-        used.counts(),
+        counts_in(used, _PAIRED, after=[run.run for run, _ in pairs], before=[run.run for _, run in pairs]),
         tuple(notes),
         {"recovery": _recovery(chosen.of_runs(run for run in chosen.runs if run.role == "upper bound"))},
     )
@@ -102,7 +124,7 @@ def _changes(scope: Scope, pairs: list[tuple[Run, Run]]) -> pd.DataFrame:
     found = paired(scope, pairs, grouped=bool(scope.by or scope.within)).rename(columns=_RENAMED)
     found = found[found["n"] > 0]
     found = found.assign(
-        role=[runs[number].role for number in found["run"]],
+        role=[role_of(scope.study, runs[number]) for number in found["run"]],
         baseline=[runs[number].condition for number in found["run_b"]],
         unpaired=found["unpaired_a"],
     )
@@ -114,9 +136,22 @@ def _changes(scope: Scope, pairs: list[tuple[Run, Run]]) -> pd.DataFrame:
 
 
 def _recovery(scope: Scope) -> Table:
-    """How many retries succeeded: of all, and of those that carry a flag (a measure that is only ever 0 or 1)."""
+    """How many retries succeeded: of all, and of those that carry a flag (a measure that is only ever 0 or 1).
+
+    An item that is now right at baseline, by a review or a later judge, had nothing to recover.
+    """
+    pairs = {run.run: baseline.run for run in scope.runs if (baseline := baseline_of(scope.study, run))}
+    values = {"all": _RETRIED, "bounds": list(pairs), "baselines": list(pairs.values()), "mark": PASS_MARK}
     rows = """(
-        WITH retries AS (SELECT picked.* FROM picked JOIN responses USING (response, run)),
+        WITH solved AS (
+            SELECT retry AS run, item
+            FROM outcomes
+            JOIN (SELECT unnest($bounds::INTEGER[]) AS retry, unnest($baselines::INTEGER[]) AS run) USING (run)
+            GROUP BY ALL
+            HAVING avg(score) >= $mark
+        ), retries AS (
+            FROM picked SEMI JOIN responses USING (response, run) ANTI JOIN solved USING (run, item)
+        ),
         flags AS (
             SELECT response, name, value FROM measures SEMI JOIN retries USING (response)
             QUALIFY bool_and(value IN (0, 1)) OVER (PARTITION BY name)
@@ -134,12 +169,12 @@ def _recovery(scope: Scope) -> Table:
         interval("rate"),
         Column("unscored", "Unscored", "count"),
     )
-    cells = tallies(scope, ("run", "retries"), rows, all=_RETRIED) if scope.runs else pd.DataFrame(columns=["run"])
+    cells = tallies(scope, ("run", "retries"), rows, **values) if scope.runs else pd.DataFrame(columns=["run"])
     cells = cells.assign(baseline=[scope.study.runs[number].baseline for number in cells["run"]])
     return Table("Recovery on retry", scope.named(cells), columns)
 
 
-def _finding(scope: Scope, table: pd.DataFrame) -> str:
+def _finding(scope: Scope, table: pd.DataFrame, name_baseline: bool) -> str:
     if table.empty:
         return "Nothing can be compared: that needs one model under two conditions, with scored items in common."
     display = scope.study.display
@@ -151,6 +186,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     groups = [display.name(row[key]) for key in ("group", "within") if key in row]
     where = f" on {' within '.join(groups)}" if groups else ""
     model, condition = display.name(row["model"]), display.name(row["condition"])
+    condition += f" in place of {display.name(row['baseline'])}" * name_baseline
     if tested.empty:
         return f"With {condition}, {model} gains at most {points(row['difference'])}{where}; this is an upper bound."
     change = f"{model} {'loses' if row['difference'] < 0 else 'gains'} {points(row['difference'])}{where}"

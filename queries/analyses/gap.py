@@ -12,7 +12,7 @@ from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import count, hundredths, listing, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..experiments import experiments, left_out, role_column
+from ..experiments import experiments, left_out, role_column, role_of
 from ..group_tests import corrected, correction_method, grouping_notes
 from ..grouping import Grouping
 from ..needs import Need
@@ -27,6 +27,8 @@ GAP = Need(
     lambda study, name: CONDITIONS.met(study, name) and bool(dividing_facets(list(study.facets(name).values()))),
 )
 _STRAY = 0.1  # a run that covers one group this much less than the other did not set out to cover it
+_MOST = 0.9  # of a group's items, for a run to stand for the whole group
+_THIN = "Scored on only part of a group, so the gap is over other items than the baseline's: {}."
 _PLAN = ["run", "source", "panel", "code", "side"]
 _ROWS = """
     SELECT response, plan.run, item, cluster, repeat, rater, score, panel, side AS grp
@@ -48,13 +50,15 @@ def gap(scope: Scope, options: Options) -> Result:
     named = scope.selection.condition
     chosen = experiments(
         scope,
-        lambda run: run.role in ("intervention", "upper bound") or (run.role == "control" and run.condition in named),
+        lambda run: (
+            role_of(study, run) in ("intervention", "upper bound") or (run.role == "control" and run.condition in named)
+        ),
     )
     baselines = {run: baseline_of(study, run) for run in chosen.runs}
     runs = sorted({*chosen.runs, *filter(None, baselines.values())}, key=lambda run: run.run)
     grouped, a, b = two_groups(chosen.of_runs(runs), options.between)
     assert grouped.by is not None
-    plan = _plan(grouped, baselines, (a, b), options.hold)
+    plan, thin = _plan(grouped, baselines, (a, b), options.hold)
     labels = (grouped.by.label(a), grouped.by.label(b))
     sides = grouped.regrouped(_ROWS, Grouping(grouped.by.facet, labels), grouped.within, plan=plan)
     # A row that borrows a group has the repeats and shared pictures of both runs.
@@ -68,6 +72,7 @@ def gap(scope: Scope, options: Options) -> Result:
     used = grouped.of_runs(run for run in grouped.runs if run.run in planned)
     notes = [
         *_borrowing(grouped, table),
+        *[_THIN.format(listing(map(study.label, thin)))] * bool(thin),
         *left_out(study, (run for run in grouped.runs if run.run not in planned), "lacking scores for a group"),
         *grouping_notes(grouped),
     ]
@@ -103,11 +108,14 @@ def gap(scope: Scope, options: Options) -> Result:
     )
 
 
-def _plan(scope: Scope, baselines: dict[Run, Run | None], codes: tuple[int, int], hold: bool) -> pd.DataFrame:
-    """For each run, panel and side: the run whose responses fill it."""
+def _plan(
+    scope: Scope, baselines: dict[Run, Run | None], codes: tuple[int, int], hold: bool
+) -> tuple[pd.DataFrame, list[Run]]:
+    """For each run, panel and side: the run whose responses fill it. Also, the runs that fill a side only in part."""
     cells = scope.sql("SELECT run, panel, grp, count(DISTINCT item) FROM grouped WHERE score IS NOT NULL GROUP BY ALL")
     items = {tuple(key): size for *key, size in cells.to_numpy().tolist()}
     plan: list[tuple[int, ...]] = []
+    thin: list[Run] = []
     for run in scope.runs:
         baseline = baselines.get(run) or run
         for panel in sorted(set(cells["panel"].tolist())):
@@ -120,7 +128,8 @@ def _plan(scope: Scope, baselines: dict[Run, Run | None], codes: tuple[int, int]
             rows = [(run.run, source.run, panel, codes[side], side) for side, source in enumerate(sources)]
             if run in sources and all(row[1:4] in items for row in rows):
                 plan += rows
-    return pd.DataFrame(plan, columns=_PLAN, dtype="int32")
+                thin += [run for source, share in zip(sources, shares, strict=True) if source is run and share < _MOST]
+    return pd.DataFrame(plan, columns=_PLAN, dtype="int32"), list(dict.fromkeys(thin))
 
 
 def _with_sources(scope: Scope, table: pd.DataFrame, plan: pd.DataFrame) -> pd.DataFrame:
@@ -129,7 +138,7 @@ def _with_sources(scope: Scope, table: pd.DataFrame, plan: pd.DataFrame) -> pd.D
     runs = scope.study.runs
     rows = plan.assign(own=plan["run"] == plan["source"]).sort_values("own").drop_duplicates(["run", "panel"])
     about = rows[["run", "panel"]].assign(
-        role=[runs[number].role for number in rows["run"]],
+        role=[role_of(scope.study, runs[number]) for number in rows["run"]],
         borrowed=pd.Series([scope.by.label(code) for code in rows["code"]], rows.index, "str").mask(rows["own"]),
     )
     table = table.merge(scope.named(about), how="left")
@@ -163,9 +172,9 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
     significant = int((changed["p_adjusted"] < ALPHA).sum())
     run = scope.study.display.run(row["model"], row["condition"]) + ("" if len(fair) else ", an upper bound")
     low, high = (hundredths(row[key], signed=True) for key in ("low", "high"))
+    size = f"{points(row['difference'])} {'worse' if row['difference'] < 0 else 'better'} on {first}"
     return (
         f"The gap between {first} and {second} is significant in {significant:,} of "
         f"{count(len(changed), 'case')} with an intervention. It is narrowest for {run}: "
-        f"{points(row['difference'])} {'worse' if row['difference'] < 0 else 'better'} on {first} "
-        f"(95% interval {low} to {high})."
+        f"{size if row['difference'] else 'the same accuracy on both'} (95% interval {low} to {high})."
     )

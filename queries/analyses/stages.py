@@ -56,6 +56,7 @@ _TESTS = (
     Column("verdict", "Verdict"),
 )
 _PARTS = "they part here"
+_STRAY = 0.05  # of a probe of failures: items that a review or a later judge has since found right
 
 
 @analysis("Probes, by the outcome at baseline", NoOptions, PROBES)
@@ -82,15 +83,20 @@ def stages(scope: Scope, _: NoOptions) -> Result:
     }
     method = (
         "Each probe's responses are split by whether the same model was right on that item at baseline. "
-        f"{interval_method(cells)} The two sets are different items, so the test is Fisher's exact test, two-sided, or "
-        "one that resamples whole clusters where an item has several responses. They part at a model's first probe, "
-        "by name, that it passes significantly less often when it was wrong. "
+        + interval_method(cells)
     )
+    if len(tests):
+        method += (
+            " The two sets are different items, so the test is Fisher's exact test, two-sided, or one that resamples "
+            "whole clusters where an item has several responses. They part at a model's first probe, by name, that it "
+            "passes significantly less often when it was wrong. "
+            + correction_method(tests, "one model's probes", scope.selection.correction)
+        )
     return Result(
         table,
         (*names, *_RATES),
         _finding(scope, table, tests),
-        method + correction_method(tests, "one model's probes", scope.selection.correction),
+        method,
         probes.counts(),
         ("Each probe has its own items and its own question.",),
         extras,
@@ -111,7 +117,8 @@ def _split(probes: Scope) -> Scope:
 
 def _tests(split: Scope, keys: list[str]) -> pd.DataFrame:
     tests = contrasts.compute(split, NoOptions()).table.drop(columns=["group_a", "group_b"])
-    tests = corrected(tests, ["benchmark", "model"], split.selection.correction)
+    tests = tests.sort_values("condition", key=_by_number, kind="stable")
+    tests = corrected(tests.reset_index(drop=True), ["benchmark", "model"], split.selection.correction)
     significant = tests["p_adjusted"] < ALPHA
     lower = significant & (tests["difference"] > 0)
     first = lower & (lower.groupby([tests[key] for key in keys if key != "condition"]).cumsum() == 1)
@@ -120,11 +127,18 @@ def _tests(split: Scope, keys: list[str]) -> pd.DataFrame:
     return tests.assign(verdict=verdict).loc[place.sort_values(kind="stable").index].reset_index(drop=True)
 
 
+def _by_number(names: pd.Series) -> pd.Series:
+    """`step 2` before `step 10`."""
+    return names.astype(str).str.lower().str.replace(r"[0-9]+", lambda number: number[0].zfill(20), regex=True)
+
+
 def failures_only(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of probes that were put only to the items that a model got wrong, such as a test of seeing."""
     scored = table[table["n"] > 0]
-    right = (scored["baseline"] == RIGHT).groupby([scored["benchmark"], scored["condition"]]).transform("any")
-    return scored[~right & (scored["baseline"] == WRONG)]
+    probe = [scored["benchmark"], scored["condition"]]
+    right = scored["n"].where(scored["baseline"] == RIGHT, 0).groupby(probe).transform("sum")
+    few = right <= _STRAY * scored["n"].groupby(probe).transform("sum")
+    return scored[few & (scored["baseline"] == WRONG)]
 
 
 def _finding(scope: Scope, table: pd.DataFrame, tests: pd.DataFrame) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, Table
-from ...data.wording import p_clause
+from ...data.wording import listing, p_clause
 from ...stats.intervals import ALPHA
 from ...stats.mann_whitney import dominance
 from ..analysis import analysis
@@ -18,7 +18,7 @@ from ..group_tests import corrected, correction_method
 from ..needs import Need
 from ..scope import Scope
 from ..tallies import ACCURACY_COLUMNS, CELL, NOTHING_SCORED, interval_method, tallies
-from ..tool_calls import COUNTS, has_traces, tool_calls, uses_tools
+from ..tool_calls import COUNTS, counted_by_item, has_traces, tool_calls, uses_tools
 
 TOOLS = Need("a run whose responses record their tool calls", benchmark_has(uses_tools))
 _RUN_KEYS = ["benchmark", "model", "condition"]
@@ -58,13 +58,20 @@ class _Calls:
             FROM grouped
             LEFT JOIN (SELECT response, count(*) AS made FROM {self.made} GROUP BY ALL) USING (response)
             LEFT JOIN (
-                SELECT response, max(value) AS stated FROM measures
+                SELECT response, max(value) AS stated
+                FROM (
+                    FROM measures
+                    UNION ALL
+                    SELECT response, facet, number FROM facets JOIN responses USING (item)
+                    WHERE list_contains($lone::INTEGER[], run)
+                )
                 WHERE list_contains($counts, name) AND value BETWEEN 0 AND 1e9
                 GROUP BY ALL
             ) USING (response)
         )"""
         traced = [run.run for run in self.scope.runs if has_traces(scope.study, run)]
         self.values: dict[str, Any] = {"logged": options.calls == "logged", "traced": traced, "counts": list(COUNTS)}
+        self.values["lone"] = [run.run for run in self.scope.runs if counted_by_item(scope.study, run)]
 
 
 @analysis("Accuracy by number of tool calls", Options, TOOLS)
@@ -79,6 +86,9 @@ def tools(scope: Scope, options: Options) -> Result:
     counts = used.counts()
     counted = "Every logged call counts, skipped ones and the final answer too."
     notes = [counted if options.calls == "logged" else "Skipped calls and the final answer are not counted."]
+    notes *= bool(calls.values["traced"])
+    if stated := [scope.study.label(run) for run in used.runs if run.run not in calls.values["traced"]]:
+        notes.append(f"The number of calls is the file's own for {listing(stated)}.")
     if not scope.by and (lacking := counts.scored - cells["n"].sum()) > 0:
         notes.append(f"Left out, with no number of calls: {lacking:,} responses.")
     method = (

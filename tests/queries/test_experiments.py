@@ -139,3 +139,48 @@ def test_any_study_with_a_condition_column_or_a_numeric_column_will_do(tmp_path)
     (row,) = properties(study, between=["a", "c"]).table.to_dict("records")
     assert (row["property"], row["missing"]) == ("size", 1)
     assert row["p"] == pytest.approx(mannwhitneyu(size[3::3], size[2::3]).pvalue)
+
+
+def test_conditions_with_no_known_baseline_are_still_compared(tmp_path):
+    rows = [
+        {"id": n, "model": "m", "condition": name, "category": "ab"[n % 2], "correct": n < right}
+        for name, right in (("terse", 4), ("wordy", 9))
+        for n in range(12)
+    ]
+    study = open_study(write(tmp_path / "m.jsonl", rows))
+    assert by_condition(conditions(study), "baseline", "fixed", "broke") == {"wordy": ("terse", 5, 0)}
+    assert "first, terse" in conditions(study).notes[0]
+    assert by_condition(conditions(study, against="wordy"), "fixed", "broke") == {"terse": (0, 5)}
+    assert by_condition(gap(study), "accuracy_a") == {"terse": (2 / 6,), "wordy": (5 / 6,)}
+
+
+def test_the_counts_are_those_of_the_paired_items(root):
+    counts = conditions(open_study(root), condition="short steering").counts
+    assert (counts.items, counts.scored) == (20, 40)
+
+
+def test_an_item_that_is_right_at_baseline_is_not_recovered(root):
+    write(root / "eval_results/m_judged_results.json", judged(right_on(range(10), range(40))))
+    row = conditions(open_study(root)).extras["recovery"].frame.iloc[0]
+    assert (row["correct"], row["n"]) == (2, 10)
+
+
+def test_a_gap_says_when_a_run_covers_only_part_of_a_group(root):
+    notes = gap(open_study(root), by="category", condition="short steering").notes
+    assert any("only part of a group" in note for note in notes)
+
+
+def test_a_lone_run_may_give_its_number_of_calls(tmp_path):
+    rows = [{"id": n, "correct": n < 3, "n_tool_calls": n // 4} for n in range(8)]
+    table = tools(open_study(write(tmp_path / "m.jsonl", rows))).table
+    assert table[["calls", "correct", "n"]].to_numpy().tolist() == [[0, 3, 4], [1, 0, 4]]
+
+
+def test_probes_go_in_the_order_of_their_numbers(tmp_path):
+    names = ("base", "step 10", "step 2")
+    rows = [{"id": n, "model": "m", "condition": name, "correct": n < 10} for name in names for n in range(20)]
+    write(tmp_path / "m.jsonl", rows)
+    roles = "".join(f'[conditions."{name}"]\nrole = "probe"\n' for name in names[1:])
+    (tmp_path / "evalsight.toml").write_text(roles)
+    tests = stages(open_study(tmp_path)).extras["tests"].frame
+    assert tests.loc[tests["verdict"] == "they part here", "condition"].tolist() == ["step 2"]

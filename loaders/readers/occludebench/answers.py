@@ -80,7 +80,12 @@ def read(source: Source) -> Parsed:
         if judged:
             last = {name: _last_reply(record) for name, record in replies.items()}
             check_verdicts(files[0], {name: row.get(text, last.get(name)) for name, row in graded.items()}, last)
-    if _name_of(source.path)[1] != "judged":
+    is_judged = _name_of(source.path)[1] == "judged"
+    if not is_judged and any(record.get("correct") is not None for record in of["verdicts"].values()):
+        for row in rows:
+            row.scores = scores_of(of["verdicts"].get(row.item or "", {}).get("correct"))
+        files[0].problems.append("no judged file lies beside it, so the scores are the verdicts file's: either judge")
+    elif not is_judged:
         files[0].problems.append("no judged file lies beside it, so its replies are unscored")
     if run.condition.startswith(INPAINT):
         for row in rows:

@@ -25,6 +25,7 @@ MASKS = {"combined_output_blue": BLUE, "physical_occluded_combined": CUE_REMOVED
 
 _MODES = {
     "tool_use_thinking": TOOLS,
+    "tool_use": TOOLS,
     "thinking": "extended reasoning",
     "fewshot": "few-shot",
     "blue": BLUE,

@@ -37,6 +37,7 @@ _RELEASED = {
     "stage2_zoomed_recognition": CROP,
     "stage3_source_mapping": MAPPING,
 }
+_MISFIT = ("pic0360", "occluded")  # the dataset card says that the coordinates do not fit this picture
 _OUTLINED = ("occluded", "original", UNMASKED, BLUE, CUE_REMOVED)
 
 
@@ -117,7 +118,7 @@ def _item(name: str, record: Record, folder: str) -> Row:
         reference=trimmed(record.get("answer")),
         facets=facets,
         pictures=pictures,
-        shapes={variant: masks for variant in pictures if variant in _OUTLINED},
+        shapes={variant: masks for variant in pictures if variant in _OUTLINED and (name, variant) != _MISFIT},
         details={"annotator's note": record.get("annotator_note"), "source": record.get("source_url")},
     )
     mark_cues(row, (cue for each in _nested(record.get("cue_crops")) for cue in cue_shapes(each)))
