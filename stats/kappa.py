@@ -36,6 +36,20 @@ def kappa_variance(counts: ArrayLike) -> Floats:
     return ratio((counts * (values - mean[..., None]) ** 2).sum(axis=-1), n**2)
 
 
+def scaled_influences(counts: ArrayLike) -> tuple[Floats, Floats]:
+    """The influences scaled to lie from 0 to 1, so that they can be tallied like scores; and their former span."""
+    values = np.nan_to_num(influences(counts))
+    span = np.ptp(values, axis=-1)
+    return np.nan_to_num(ratio(values - values.min(axis=-1, keepdims=True), span[..., None])), span
+
+
+def kappa_size(counts: ArrayLike, mean: Floats, effective_n: Floats, otherwise: Floats) -> Floats:
+    """The effective sample size of kappa, from the mean and effective size of its replies' scaled influences."""
+    n, independent = floats(counts).sum(axis=-1), kappa_variance(counts)
+    clustered = scaled_influences(counts)[1] ** 2 * ratio(mean * (1 - mean), effective_n)
+    return np.where(independent > 1e-15, np.fmin(n * ratio(independent, clustered), n), otherwise)
+
+
 def kappa_interval(counts: ArrayLike, effective_n: ArrayLike) -> tuple[Floats, Floats]:
     """Jeffreys' interval for each row of counts, scaled to its effective size and stretched to hold the estimate.
 

@@ -6,8 +6,8 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import Column, Result, interval
 from ...data.wording import count, percent
-from ...stats.intervals import Floats, ratio
-from ...stats.kappa import influences, kappa, kappa_interval, kappa_variance
+from ...stats.intervals import Floats
+from ...stats.kappa import kappa, kappa_interval, kappa_size, scaled_influences
 from ..analysis import analysis
 from ..browsing import PASS_MARK
 from ..scope import Scope
@@ -74,15 +74,11 @@ def judges(scope: Scope, _: NoOptions) -> Result:
 
 def _effective_n(scope: Scope, replies: str, counts: pd.DataFrame, otherwise: Floats) -> Floats:
     """Kappa varies as the mean of its replies' influences. Scaled to 0..1, they are tallied like any other score."""
-    values = np.nan_to_num(influences(counts[_CELLS]))
-    span = np.ptp(values, axis=1)
-    scaled = np.nan_to_num(ratio(values - values.min(axis=1, keepdims=True), span[:, None]))
+    scaled, _ = scaled_influences(counts[_CELLS])
     weights = counts[_KEYS].assign(**{f"w{place + 1}": scaled[:, place] for place in range(4)})
     rows = f"(SELECT *, [w1, w2, w3, w4][cell] AS score FROM {replies} JOIN weights USING ({', '.join(_KEYS)}))"
     found = tallies(scope, _KEYS, rows, weights=weights)
-    mean, n, independent = found["accuracy"].to_numpy(), found["n"].to_numpy(), kappa_variance(counts[_CELLS])
-    clustered = span**2 * ratio(mean * (1 - mean), found["effective_n"])
-    return np.where(independent > 1e-15, np.fmin(n * ratio(independent, clustered), n), otherwise)
+    return kappa_size(counts[_CELLS], found["accuracy"].to_numpy(), found["effective_n"].to_numpy(), otherwise)
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:

@@ -1,0 +1,147 @@
+"""Simulated people, judges and reply lengths, for the methods that `coverage` cannot run on all draws at once."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, ndtri
+
+from evalsight.stats.correlation import correlation
+from evalsight.stats.intervals import ALPHA, Floats, Moments, clustered_size, floats
+from evalsight.stats.kappa import kappa, kappa_interval, kappa_size, kappa_variance, scaled_influences
+from evalsight.stats.logistic import odds_ratio, within_slope
+from evalsight.stats.observers import gap_difference, mean_kappa
+from evalsight.stats.sandwich import Estimate, Spread
+
+from .designs import Design, Indexes, Layout
+
+DESIGNS = (
+    Design("Independent items"),
+    Design("Clusters of 3 to 10", (3,), 0.7),
+    Design("Clusters of 3 to 10", (3, 10, 4, 7, 3), 0.7),
+)
+_RATERS, _REPEATS, _PEOPLE = 5, 4, 0.65  # the last is people's accuracy
+_LARGE = 10_000  # items of each sample from which a true value is taken
+
+
+@dataclass(frozen=True)
+class World:
+    """Scores are thresholded normal variables, each with the design's correlation within a cluster."""
+
+    design: Design
+    layout: Layout
+    accuracy: float
+    rng: np.random.Generator
+
+    def normal(self) -> Floats:
+        cluster, shared = self.layout.cluster, self.design.correlation
+        common = self.rng.normal(0, shared**0.5, cluster[-1] + 1)[cluster]
+        return common + self.rng.normal(0, (1 - shared) ** 0.5, len(cluster))
+
+    def scores(self, ease: Floats, weight: float = 0.6) -> Floats:
+        return (weight * ease + (1 - weight**2) ** 0.5 * self.normal() < ndtri(self.accuracy)).astype(float)
+
+    def observers(self) -> tuple[Floats, Floats]:
+        """A model's scores, and items x raters of people's."""
+        ease = self.normal()
+        skill, luck = self.rng.normal(0, 0.28, _RATERS), self.rng.normal(0, 0.749, (len(ease), _RATERS))
+        return self.scores(ease), (0.6 * ease[:, None] + skill + luck < ndtri(_PEOPLE)).astype(float)
+
+
+Both = tuple[Estimate, Estimate]  # ours, and the naive one
+
+
+def _wald(value: float, variance: float) -> Estimate:
+    return Spread(variance).around(value)
+
+
+def _cells(a: Floats, b: Floats) -> Indexes:
+    return (2 * (1 - a) + 1 - b).astype(np.intp)
+
+
+def _naive_kappa(a: Floats, b: Floats) -> Estimate:
+    counts = np.bincount(_cells(a, b), minlength=4)
+    return _wald(float(kappa(counts)), float(kappa_variance(counts)))
+
+
+def _size(scores: Floats, cluster: Indexes) -> Floats:
+    s, n = np.bincount(cluster, scores), np.bincount(cluster)
+    moments = Moments(*map(floats, (len(n), s @ s, s @ n, n @ n)))
+    return clustered_size(*map(floats, (scores.mean(), len(scores), scores @ scores)), moments)
+
+
+def with_people(world: World) -> Both:
+    model, people = world.observers()
+    ours = correlation(model, people.mean(axis=1), world.layout.cluster)
+    half, centre = 1.96 / math.sqrt(len(model) - 3), np.arctanh(ours.value * (1 - 1e-12))
+    return ours, Estimate(ours.value, math.tanh(centre - half), math.tanh(centre + half))
+
+
+def error_consistency(world: World) -> Both:
+    model, people = world.observers()
+    a, b, rater = np.repeat(model, _RATERS), people.ravel(), np.tile(np.arange(_RATERS), len(model))
+    return mean_kappa(a, b, rater * (len(model) >= 30), np.repeat(world.layout.cluster, _RATERS), [rater]), (
+        _naive_kappa(a, b)
+    )
+
+
+def gap_against_people(world: World) -> Both:
+    model, people = world.observers()
+    lead, rater = (model[:, None] - people).ravel(), np.tile(np.arange(_RATERS), len(model))
+    first, picture = (np.repeat(each, _RATERS) for each in (world.layout.group == 0, world.layout.cluster))
+    a, b = lead[first], lead[~first]
+    naive = _wald(float(a.mean() - b.mean()), float(a.var() / len(a) + b.var() / len(b)))
+    return gap_difference(lead, np.full(len(lead), 1 / _RATERS), first, picture, rater), naive
+
+
+def judges(world: World) -> Both:
+    quality = world.normal()
+    a, b = world.scores(quality, 0.93), world.scores(quality, 0.93)
+    counts = np.bincount(_cells(a, b), minlength=4)[None]
+    size = floats([len(a)])
+    if not world.design.independent:
+        influence, cluster = scaled_influences(counts)[0][0, _cells(a, b)], world.layout.cluster
+        size = kappa_size(counts, floats(influence.mean()), _size(influence, cluster), _size(floats(a == b), cluster))
+    low, high = kappa_interval(counts, size)
+    return Estimate(float(kappa(counts)[0]), low[0], high[0]), _naive_kappa(a, b)
+
+
+def odds_per_doubling(world: World) -> Both:
+    length, score = world.normal(), world.scores(world.normal())
+    ones, picture = np.ones(len(score)), None if world.design.independent else world.layout.cluster
+    return odds_ratio(length, score, ones, picture), odds_ratio(length, score, ones)
+
+
+def within_items(world: World) -> Both:
+    """Hard items draw long replies, and length itself does nothing."""
+    ease = world.normal()
+    length = world.rng.normal(0.5 * ease[:, None], 1, (len(ease), _REPEATS))
+    score = (world.rng.normal(0.6 * ease[:, None], 0.8, length.shape) < ndtri(world.accuracy)).astype(float)
+    x, y = (each - each.mean(axis=1, keepdims=True) for each in (length, score))
+    ours = within_slope((x * y).sum(axis=1), (x * x).sum(axis=1), world.layout.cluster)
+    return ours, odds_ratio(length.ravel(), score.ravel(), np.ones(score.size))
+
+
+INTERVALS = {"r with people": with_people, "Error consistency": error_consistency, "Judges' κ": judges}
+TESTS = {"Gap against people": gap_against_people, "Odds ratio": odds_per_doubling, "Within items": within_items}
+
+
+def associations(
+    design: Design, items: int, rate: float, draws: int, rng: np.random.Generator
+) -> Iterator[tuple[str, float, float]]:
+    """Coverage is of the intervals that are defined; a test that is undefined rejects nothing."""
+    world, large = (World(design, design.layout(size, 4), rate, rng) for size in (items, _LARGE))
+    for name, method in INTERVALS.items():
+        truth = np.mean([method(large)[0].value for _ in range(30)])
+        low, high = _ends(method, world, draws)
+        ours, naive = ((low <= truth) & (truth <= high)).sum(axis=0) / np.maximum((low <= high).sum(axis=0), 1)
+        yield f"{name}: interval", ours if (low <= high)[:, 0].any() else math.nan, naive
+    for name, method in TESTS.items():
+        ours, naive = np.mean([[each.p < ALPHA for each in method(world)] for _ in range(draws)], axis=0)
+        yield f"{name}: level", ours, naive
+
+
+def _ends(method: Callable[[World], Both], world: World, draws: int) -> Floats:
+    """(low, high) x draws x (ours, naive)."""
+    return np.array([[(each.low, each.high) for each in method(world)] for _ in range(draws)]).transpose(2, 0, 1)
