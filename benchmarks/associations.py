@@ -1,19 +1,23 @@
-"""Simulated people, judges and reply lengths, for the methods that `coverage` cannot run on all draws at once."""
+"""What `coverage` asks, of the methods for people, judges and reply length. These take one draw at a time.
+
+python -m benchmarks.associations [--draws 1000] [--cells]
+"""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import ndtri
 
 from evalsight.stats.correlation import correlation
 from evalsight.stats.intervals import ALPHA, Floats, Moments, clustered_size, floats
 from evalsight.stats.kappa import kappa, kappa_interval, kappa_size, kappa_variance, scaled_influences
 from evalsight.stats.logistic import odds_ratio, within_slope
-from evalsight.stats.observers import gap_difference, mean_kappa
+from evalsight.stats.observers import FEWEST_ITEMS, gap_difference, mean_kappa
 from evalsight.stats.sandwich import Estimate, Spread
 
+from .coverage import Found, report, simulate
 from .designs import Design, Indexes, Layout
 
 DESIGNS = (
@@ -21,8 +25,8 @@ DESIGNS = (
     Design("Clusters of 3 to 10", (3,), 0.7),
     Design("Clusters of 3 to 10", (3, 10, 4, 7, 3), 0.7),
 )
-_RATERS, _REPEATS, _PEOPLE = 5, 4, 0.65  # the last is people's accuracy
-_LARGE = 10_000  # items of each sample from which a true value is taken
+_RATERS, _REPEATS, _GROUPS, _PEOPLE = 5, 4, 4, 0.65  # the last is people's accuracy
+_SAMPLES, _LARGE = 40, 5_000  # a true value is the mean estimate of so many samples of so many items
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class World:
     def observers(self) -> tuple[Floats, Floats]:
         """A model's scores, and items x raters of people's."""
         ease = self.normal()
-        skill, luck = self.rng.normal(0, 0.28, _RATERS), self.rng.normal(0, 0.749, (len(ease), _RATERS))
+        skill = self.rng.normal(0, 0.28, _RATERS) + self.rng.normal(0, 0.2, (_GROUPS, _RATERS))[self.layout.group]
+        luck = self.rng.normal(0, 0.722, skill.shape)
         return self.scores(ease), (0.6 * ease[:, None] + skill + luck < ndtri(_PEOPLE)).astype(float)
 
 
@@ -81,9 +86,8 @@ def with_people(world: World) -> Both:
 def error_consistency(world: World) -> Both:
     model, people = world.observers()
     a, b, rater = np.repeat(model, _RATERS), people.ravel(), np.tile(np.arange(_RATERS), len(model))
-    return mean_kappa(a, b, rater * (len(model) >= 30), np.repeat(world.layout.cluster, _RATERS), [rater]), (
-        _naive_kappa(a, b)
-    )
+    pair = rater * (len(model) >= FEWEST_ITEMS)
+    return mean_kappa(a, b, pair, np.repeat(world.layout.cluster, _RATERS), [rater]), _naive_kappa(a, b)
 
 
 def gap_against_people(world: World) -> Both:
@@ -127,16 +131,14 @@ INTERVALS = {"r with people": with_people, "Error consistency": error_consistenc
 TESTS = {"Gap against people": gap_against_people, "Odds ratio": odds_per_doubling, "Within items": within_items}
 
 
-def associations(
-    design: Design, items: int, rate: float, draws: int, rng: np.random.Generator
-) -> Iterator[tuple[str, float, float]]:
+def associations(design: Design, items: int, rate: float, draws: int, rng: np.random.Generator) -> Found:
     """Coverage is of the intervals that are defined; a test that is undefined rejects nothing."""
-    world, large = (World(design, design.layout(size, 4), rate, rng) for size in (items, _LARGE))
+    world, large = (World(design, design.layout(size, _GROUPS), rate, rng) for size in (items, _LARGE))
     for name, method in INTERVALS.items():
-        truth = np.mean([method(large)[0].value for _ in range(30)])
+        truth = np.mean([method(large)[0].value for _ in range(_SAMPLES)])
         low, high = _ends(method, world, draws)
         ours, naive = ((low <= truth) & (truth <= high)).sum(axis=0) / np.maximum((low <= high).sum(axis=0), 1)
-        yield f"{name}: interval", ours if (low <= high)[:, 0].any() else math.nan, naive
+        yield f"{name}: interval", ours, naive
     for name, method in TESTS.items():
         ours, naive = np.mean([[each.p < ALPHA for each in method(world)] for _ in range(draws)], axis=0)
         yield f"{name}: level", ours, naive
@@ -145,3 +147,7 @@ def associations(
 def _ends(method: Callable[[World], Both], world: World, draws: int) -> Floats:
     """(low, high) x draws x (ours, naive)."""
     return np.array([[(each.low, each.high) for each in method(world)] for _ in range(draws)]).transpose(2, 0, 1)
+
+
+if __name__ == "__main__":
+    report(__doc__, lambda draws: simulate(draws, DESIGNS, questions=(associations,)), 1000)

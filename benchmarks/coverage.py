@@ -171,14 +171,17 @@ def _lowered(design: Design, scores: Floats, kept: Floats, rng: np.random.Genera
     return scores * kept if design.partial else scores * (rng.random(scores.shape) < kept)
 
 
-def simulate(draws: int, designs: tuple[Design, ...] = DESIGNS, items: tuple[int, ...] = ITEMS) -> pd.DataFrame:
+def simulate(
+    draws: int,
+    designs: tuple[Design, ...] = DESIGNS,
+    items: tuple[int, ...] = ITEMS,
+    questions: tuple[Callable[..., Found], ...] = (accuracy, categories, contrast, paired),
+) -> pd.DataFrame:
     """A row for each measure, design, number of items and accuracy."""
     rng = np.random.default_rng(1)
     rows = [
         dataclasses.asdict(design) | {"items": n, "accuracy": rate, "measure": measure, "ours": ours, "naive": naive}
-        for question, design, n, rate in itertools.product(
-            (accuracy, categories, contrast, paired), designs, items, ACCURACIES
-        )
+        for question, design, n, rate in itertools.product(questions, designs, items, ACCURACIES)
         for measure, ours, naive in question(design, n, rate, draws, rng)
     ]
     return pd.DataFrame(rows)
@@ -208,12 +211,12 @@ def markdown(cells: pd.DataFrame, kind: str, summary: Callable[[pd.Series], str]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=4000)
+def report(description: str | None, simulation: Callable[[int], pd.DataFrame], draws: int) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--draws", type=int, default=draws)
     parser.add_argument("--cells", action="store_true", help="print every cell as CSV, not the summary")
     arguments = parser.parse_args()
-    cells = simulate(arguments.draws)
+    cells = simulation(arguments.draws)
     if arguments.cells:
         print(cells.to_csv(index=False), end="")
         return
@@ -221,12 +224,13 @@ def main() -> None:
     print(markdown(cells, "interval", lambda rates: f"{100 * rates.mean():.1f} / {100 * rates.min():.1f}"))
     print("\nTrue nulls rejected in %, worst\n")
     print(markdown(cells, "level", lambda rates: f"{100 * rates.max():.1f}"))
-    print("\nTrue gaps found in %, with 378 items at an accuracy of 0.5\n")
-    large = cells[(cells["items"] == ITEMS[-1]) & (cells["accuracy"] == 0.5)]
-    print(markdown(large, "power", lambda rates: f"{100 * rates.mean():.0f}"))
+    if cells["measure"].str.endswith("power").any():
+        print("\nTrue gaps found in %, with 378 items at an accuracy of 0.5\n")
+        large = cells[(cells["items"] == ITEMS[-1]) & (cells["accuracy"] == 0.5)]
+        print(markdown(large, "power", lambda rates: f"{100 * rates.mean():.0f}"))
     if len(missed := misses(cells, arguments.draws)):
         raise SystemExit(f"\nTargets missed:\n{missed.to_string(index=False)}")
 
 
 if __name__ == "__main__":
-    main()
+    report(__doc__, simulate, 4000)

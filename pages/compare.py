@@ -28,10 +28,17 @@ def show(view: View) -> None:
     (_two_runs if question == "two" else _all_pairs)(view)
 
 
+def _planned(view: View, options: dict[str, Any]) -> Result:
+    result = compare(view.study, view.selection, **options)
+    if options["gap"] is None and result.table["p_adjusted"].min() >= ALPHA:
+        return compare(view.study, view.selection, **options | {"gap": _USUAL_GAP})
+    return result
+
+
 def _all_pairs(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         options = _planning()
-    result = compare(view.study, view.selection, **options)
+    result = _planned(view, options)
     show_finding(result)
     if not result.table.empty:
         say("Each gap is the first run, or the row, minus the other. A star marks a significant one.", "es-note")
@@ -45,11 +52,11 @@ def _two_runs(view: View) -> None:
         options = _planning() | {"pair": (a.key, b.key)}
     models, conditions = (list(dict.fromkeys(each)) for each in ((a.model, b.model), (a.condition, b.condition)))
     both, link = view.narrowed(model=models, condition=conditions), _shared_items(view)
-    result = compare(both.study, both.selection, **options)
-    row = result.table.iloc[0]
-    if options["gap"] is None and row["p"] >= ALPHA:
-        result = compare(both.study, both.selection, **options | {"gap": _USUAL_GAP})
+    result = _planned(both, options)
     show_finding(result)
+    if result.table.empty:
+        return
+    row = result.table.iloc[0]
     if row["n"]:
         _four_cells(view, a, b, row)
     _left_out(view, both, result, a, b)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.catalog import Run
-from ..stats.intervals import Floats, Raters, ratio
+from ..stats.intervals import Floats, Raters, floats, ratio
 from ..stats.paired import Differences, by_cluster, mcnemar_mid_p
 from .browsing import PASS_MARK
 from .scope import Scope
@@ -140,13 +140,14 @@ def _answers(scope: Scope) -> pd.DataFrame | None:
 
 
 def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
-    """The counts of all pairs are a few matrix products. Only pairs that are not independent need more."""
-    scored = ~np.isnan(scores.means)
-    means = np.where(scored, scores.means, 0)
-    has, right = scored.astype(np.float64), (means >= PASS_MARK).astype(np.float64)
-    shared, passed, totals = has @ has.T, right @ has.T, means @ has.T
-    partial = (means != right).astype(np.float64) @ has.T
-    n, both = shared[a, b], (right @ right.T)[a, b]
+    """The counts of all pairs are counts of bits. Only pairs that are not independent need more."""
+    scored, right = ~np.isnan(scores.means), scores.means >= PASS_MARK
+    shared, passed = _in_common(scored, scored), _in_common(right, scored)
+    fractions = scored & (scores.means != right)
+    partial, totals = _in_common(fractions, scored), passed.copy()
+    if len(graded := np.flatnonzero(fractions.any(axis=1))):
+        totals[graded] = np.nan_to_num(scores.means[graded]) @ scored.T
+    n, both = shared[a, b], _in_common(right, right)[a, b]
     only_a, only_b = passed[a, b] - both, passed[b, a] - both
     counts = (n, both, only_a, only_b, n - both - only_a - only_b, shared[a, a] - n, shared[b, b] - n)
     found = dict(zip(_COUNTS, counts, strict=True)) | {
@@ -174,6 +175,13 @@ def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
         for name, values in (vars(summary) | {"p": p}).items():
             found[name][some[dependent]] = values[dependent]
     return found
+
+
+def _in_common(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Floats:
+    """Rows x rows: in how many columns both are true."""
+    rows, others = np.packbits(first, axis=1), np.packbits(second, axis=1)
+    rows, others = (np.pad(each, ((0, 0), (0, -each.shape[1] % 8))).view(np.uint64) for each in (rows, others))
+    return floats([np.bitwise_count(row & others).sum(axis=1) for row in rows])
 
 
 def _raters(scores: _Scores, a: Indexes, b: Indexes) -> dict[int, Raters]:

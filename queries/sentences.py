@@ -1,9 +1,15 @@
-"""Pieces of the sentences about people and about length."""
+"""Pieces of the sentences that state findings."""
+
+import re
+from collections.abc import Sequence
 
 import pandas as pd
 
 from ..data.wording import UNDEFINED
 from .scope import Scope
+
+_GROUPS = ("within", "group")
+_PLURAL = r"s\b"
 
 
 def first_setting(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -12,12 +18,39 @@ def first_setting(table: pd.DataFrame, column: str) -> pd.DataFrame:
     return known[known.groupby(["benchmark", "condition"], sort=False).ngroup() == 0]
 
 
-def subject(scope: Scope, row: pd.Series) -> str:
-    """The run of a row, and where it is not the only one, its benchmark and group."""
+def setting(scope: Scope, table: pd.DataFrame, column: str) -> str:
+    """What opens a finding about `first_setting`, where there are others of which it may be false."""
+    rows, name = first_setting(table, column), scope.study.display.name
+    if rows.empty:
+        return ""
+    benchmark, condition = rows.iloc[0][["benchmark", "condition"]]
+    on = [f"on {name(benchmark)}"] * (len(scope.benchmarks) > 1)
+    under = [f"under {name(condition)}"] * (table.loc[table["benchmark"] == benchmark, "condition"].nunique() > 1)
+    where = " ".join(on + under)
+    return where and f"{where[0].upper()}{where[1:]}: "
+
+
+def subject(scope: Scope, row: pd.Series, keys: Sequence[str] = _GROUPS) -> str:
+    """The run of a row, and its group."""
     display = scope.study.display
-    places = [row["benchmark"]] * (len(scope.benchmarks) > 1) + [row[key] for key in ("within", "group") if key in row]
-    where = f" on {', '.join(map(display.name, places))}" if places else ""
-    return display.run(row["model"], row["condition"]) + where
+    facets = {"within": scope.selection.within, "group": scope.selection.by}
+    places = [group_name(scope, facets.get(key), row[key]) for key in keys if key in row]
+    return display.run(row["model"], row["condition"]) + (f" on {', '.join(places)}" if places else "")
+
+
+def located(scope: Scope, row: pd.Series, keys: Sequence[str] = _GROUPS) -> str:
+    """`subject` for a finding about all benchmarks."""
+    return subject(scope, row, (*["benchmark"] * (len(scope.benchmarks) > 1), *keys))
+
+
+def group_name(scope: Scope, facet: str | None, value: str) -> str:
+    """A number alone says little, so it follows its facet."""
+    return f"{facet} {value}" if facet and value[:1].isdigit() else scope.study.display.name(value)
+
+
+def in_unit(number: float, unit: str) -> str:
+    """Such as "1 word" and "2.5 tokens with reasoning"."""
+    return f"{number:,.10g} {re.sub(_PLURAL, '', unit, count=1) if number == 1 else unit}"
 
 
 def with_interval(row: pd.Series, column: str) -> str:

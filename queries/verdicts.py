@@ -1,5 +1,7 @@
 """Each judge's own verdicts, before any rule combines them."""
 
+import msgspec
+
 from ..data.study import Derived
 from ..data.wording import count
 from .needs import Need
@@ -9,6 +11,7 @@ JUDGES = Need(
     "verdicts of two judges on the same replies, as in OccludeBench's judged files",
     lambda study, benchmark: any(run.benchmark == benchmark and len(run.judges) > 1 for run in study.runs),
 )
+_KEPT = {"all": "exclusions", "exclusions": "exclusions", "verdicts": "none", "none": "none"}
 NO_JUDGES = "No reply in this selection has verdicts from two judges."
 
 
@@ -28,6 +31,12 @@ def verdict_pairs(scope: Scope) -> Derived:
         """,
         metric=scope.selection.metric,
     )
+
+
+def as_judged(scope: Scope) -> Scope:
+    """Without the verdicts that reviews override, which would hide what the judges said."""
+    scope.note_only([msgspec.structs.replace(run, judges=()) for run in scope.runs])  # no one rule is in force
+    return scope.narrowed(apply_reviews=_KEPT[scope.selection.apply_reviews])
 
 
 def judged(scope: Scope) -> Scope:

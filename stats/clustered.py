@@ -24,6 +24,7 @@ class Products:
     sn: Floats
     nn: Floats
     count: Floats  # of the units in each group
+    in_all: float = math.inf  # units
 
     @classmethod
     def of(cls, unit: Indexes, group: Indexes, score: Floats, groups: int) -> "Products":
@@ -31,7 +32,13 @@ class Products:
 
         shape = (int(unit.max(initial=0)) + 1, groups)
         s, n = (csr_array((values, (unit, group)), shape=shape) for values in (score, np.ones(len(score))))
-        return cls((s.T @ s).toarray(), (s.T @ n).toarray(), (n.T @ n).toarray(), floats(np.bincount(n.indices)))
+        ss, sn, nn = ((a.T @ b).toarray() for a, b in ((s, s), (s, n), (n, n)))
+        return cls(ss, sn, nn, floats(np.bincount(n.indices)), float(np.count_nonzero(np.diff(n.indptr))))
+
+    def merged(self, shares: Floats) -> "Products":
+        """`shares` says which groups make up each new one. A new group's count of units is an upper bound."""
+        ss, sn, nn = (shares @ each @ shares.swapaxes(-1, -2) for each in (self.ss, self.sn, self.nn))
+        return Products(ss, sn, nn, np.minimum(shares @ self.count, self.in_all))
 
     def among(self, members: Indexes) -> "Products":
         block = (members[..., :, None], members[..., None, :])
@@ -82,6 +89,15 @@ class GroupSums:
             self.n[members], self.total[members], self.squares[members], self.by_cluster.among(members), *rated
         )
 
+    def against_rest(self) -> "GroupSums":
+        """A problem for each group: itself, and all others together."""
+        own = np.eye(len(self.n))
+        shares = np.stack([own, 1 - own], axis=1)
+        rated = (each and each.merged(shares) for each in (self.by_rater, self.by_both))
+        return GroupSums(
+            shares @ self.n, shares @ self.total, shares @ self.squares, self.by_cluster.merged(shares), *rated
+        )
+
     @property
     def means(self) -> Floats:
         return self.total / self.n
@@ -121,6 +137,14 @@ def cluster_p(sums: GroupSums) -> Floats:
     statistic = np.einsum("...i,...ij,...j->...", deviations, inverse, deviations)
     size = root.shape[-1] - 1
     return np.where(spread > 1e-12, two_source_p(statistic, size, sums.raters(inverse * _outer(root) / size)), np.nan)
+
+
+def cluster_residuals(sums: GroupSums) -> Floats:
+    """The signed z of each group's test against the rest, which for independent items is its adjusted residual."""
+    from scipy.special import ndtri
+
+    pairs = sums.against_rest()
+    return np.copysign(ndtri(np.maximum(cluster_p(pairs), 1e-300) / 2), pairs.means[:, 0] - pairs.means[:, 1])
 
 
 def clustered_test(p: float) -> Test:

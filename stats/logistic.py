@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .intervals import Floats, floats
-from .sandwich import Estimate, Spread, crossed, one_way
+from .sandwich import Estimate, Spread, crossed, effective_df, one_way
 
 _MOST_STEPS = 100
 
@@ -16,8 +16,8 @@ def odds_ratio(
 ) -> Estimate:
     """Per unit of x, by logistic regression. An entry is `n` responses at one x whose scores add up to `total`.
 
-    Without `picture`, responses are independent and right or wrong. With it, the errors are cluster-robust; for whole
-    scores they are never smaller than without it.
+    Without `picture`, responses are independent and right or wrong. With it, the errors are cluster-robust, and grow
+    with each picture's leverage as in a jackknife; for whole scores they are never smaller than without it.
     """
     x, total, n = floats(x), floats(total), floats(n)
     if why := _why_undefined(x, total, n):
@@ -29,9 +29,12 @@ def odds_ratio(
     slope, chance, covariance = fit
     spread = Spread(covariance[1, 1])
     if picture is not None:
-        robust = crossed((total - n * chance) * (design @ covariance[1]), picture, rater)
+        pull, codes = design @ covariance[1], np.asarray(picture, dtype=np.int64)
+        leverage = np.bincount(codes, n * chance * (1 - chance) * pull**2) / covariance[1, 1]
+        influence = (total - n * chance) * pull / np.maximum(1 - leverage, 0.01)[codes]
+        robust = crossed(influence, picture, rater)
         floor = spread.variance if (total % 1 == 0).all() else 0
-        spread = Spread(max(robust.variance, floor), robust.df)
+        spread = Spread(max(robust.variance, floor), min(robust.df, effective_df(influence, picture)))
     found = spread.around(slope)
     with np.errstate(over="ignore"):
         value, low, high = np.exp(np.array([found.value, found.low, found.high]) / scale).tolist()

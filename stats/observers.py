@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .intervals import Floats, floats, ratio, two_way_variance
-from .sandwich import Estimate, Spread, crossed, one_way
+from .sandwich import Estimate, Spread, effective_df, one_way, two_source
 
 Codes = NDArray[np.int64]
+
+FEWEST_ITEMS = 30  # for a kappa of one pair of observers
 
 
 def _kappa(n: Floats, a: Floats, b: Floats, both: Floats) -> Floats:
@@ -32,7 +34,7 @@ def mean_kappa(a: Floats, b: Floats, pair: Codes, picture: Codes, raters: Sequen
     mean, own = float(np.nanmean(kappas)), kappas[pair]
     without = _kappa(*(total[pair] - term for total, term in zip(sums, terms, strict=True)))
     influence = (np.nan_to_num(own - without) + np.nan_to_num(own - mean) / sums[0][pair]) / pairs
-    spread = one_way(influence, picture)
+    spread = Spread(one_way(influence, picture).variance, effective_df(influence, picture))
     by_rater = one_way(np.tile(influence, len(raters)), np.concatenate(raters))
     if by_rater.df >= len(raters):
         variances = map(floats, (spread.variance, by_rater.variance, len(raters) * (influence**2).sum()))
@@ -56,6 +58,7 @@ def gap_difference(lead: Floats, weight: Floats, first: NDArray[np.bool_], pictu
         return Estimate(means[0] - means[1], why="a group has a single picture")
     residual = weight * (lead - np.where(first, *means))
     scales = [1 / math.sqrt(size * (size - 1)) for size in sizes]
-    spread = crossed(residual * np.where(first, scales[0], -scales[1]), picture, rater)
+    influence = residual * np.where(first, scales[0], -scales[1])
     pooled = one_way(residual, picture).variance / (sizes[0] * sizes[1])
-    return Spread(max(spread.variance, pooled), min(df, spread.df)).around(means[0] - means[1])
+    pictures = Spread(max(one_way(influence, picture).variance, pooled), df)
+    return two_source(means[0] - means[1], pictures, one_way(influence, rater), float((influence**2).sum()))

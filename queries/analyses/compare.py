@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...data.catalog import Run
+from ...data.catalog import HUMANS, Run
 from ...data.errors import EvalsightError, unknown
 from ...data.options import option
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interval
@@ -18,11 +18,13 @@ from ..mismatches import reworded_counts, reworded_items, unpaired_items
 from ..needs import Need
 from ..pairing import differences_of, named_pairs, paired, paired_method, pairs_within
 from ..scope import Scope
+from ..sentences import group_name
 
 TWO_RUNS = Need(
     "two runs on the same items: a second result file, of another model or condition",
     lambda study, benchmark: Counter(run.benchmark for run in study.runs)[benchmark] > 1,
 )
+_TOTALS = "Runs saved as totals cannot be paired; the analysis 'unpaired' compares them."
 _NUMBERS = (
     Column("n", "n", "count"),
     Column("only_a", "Only A right", "count"),
@@ -47,7 +49,8 @@ def compare(scope: Scope, options: CompareOptions) -> Result:
     for flag, value in (("--margin", options.margin), ("--gap", options.gap)):
         if value is not None and not 0 < value < 100:
             raise EvalsightError(f"{flag} is in points of accuracy, so it lies between 0 and 100; {value:g} does not.")
-    pairs, grouped = _pairs(scope, options.pair), bool(scope.by or scope.within)
+    asked, grouped = _pairs(scope, options.pair), bool(scope.by or scope.within)
+    pairs = [(a, b) for a, b in asked if not (a.totals.tallies or b.totals.tallies)]
     across = any(a.condition != b.condition for a, b in pairs)
     whole = paired(scope, pairs)
     reworded = reworded_counts(scope, pairs)
@@ -75,7 +78,7 @@ def compare(scope: Scope, options: CompareOptions) -> Result:
         _finding(scope, table, options),
         " ".join([*method, "Intervals are not corrected."]),
         compared.counts(),
-        _notes(scope, whole, reworded),
+        _notes(scope, whole, reworded) + (_TOTALS,) * (len(pairs) < len(asked)),
         _extras(scope, *pairs[0], whole, len(reworded) > 0) if len(pairs) == 1 else {},
     )
 
@@ -145,6 +148,8 @@ def _notes(scope: Scope, rows: pd.DataFrame, reworded: pd.DataFrame) -> tuple[st
 
 def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
     tested = table.dropna(subset="p")
+    if table.empty and any(run.totals.tallies for run in scope.runs):
+        return "Nothing can be paired: that needs two runs with a row for each item."
     if table.empty and not (scope.by or scope.within):
         return "Nothing can be paired: select two models of one condition, or name two conditions."
     if tested.empty:
@@ -163,6 +168,10 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
     if options.margin is not None:
         equivalent = int((tested["p_equivalence"] < ALPHA).sum())
         verdict += f" Equivalence within {options.margin:g} points is shown in {equivalent or 'none'} of them."
+    if options.gap is not None:
+        least, most = tested["needed"].agg(["min", "max"])
+        span = f"{least:,.0f} to " * bool(least < most)
+        verdict += f" A gap of {options.gap:g} points would need about {span}{count(most, 'item')}."
     return verdict
 
 
@@ -172,18 +181,15 @@ def _gap(scope: Scope, row: pd.Series, adjusted: bool) -> str:
     first, second = (display.run(row[f"model_{side}"], row[f"condition_{side}"]) for side in (ahead, behind))
     low, high = (-row["high"], -row["low"]) if ahead == "b" else (row["low"], row["high"])
     facets = {"group": scope.selection.by, "within": scope.selection.within}
-    places = [
-        f"{facet} {row[key]}" if row[key][:1].isdigit() else display.name(row[key])
-        for key, facet in facets.items()
-        if key in row
-    ]
+    places = [group_name(scope, facet, row[key]) for key, facet in facets.items() if key in row]
     where = " within ".join(places) or count(row["n"], "shared item")
     where += f" of {display.name(row['benchmark'])}" if len(scope.benchmarks) > 1 else ""
     p = p_clause(row["p_adjusted"], "adjusted p" if adjusted and scope.selection.correction != "none" else "p")
     evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {p}"
     if abs(row["difference"]) < 1e-12:
         return f"{first} and {second} both score {percent(row['accuracy_a'])} on {where} (gap's {evidence})"
-    return f"{first} scores {points(row['difference'])} above {second} on {where} ({evidence})"
+    verb = "score" if row[f"model_{ahead}"] == HUMANS else "scores"
+    return f"{first} {verb} {points(row['difference'])} above {second} on {where} ({evidence})"
 
 
 def _follow_ups(row: pd.Series, options: CompareOptions) -> list[str]:

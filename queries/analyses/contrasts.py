@@ -13,6 +13,7 @@ from ..analysis import analysis
 from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
+from ..sentences import group_name, located
 
 _FIELDS = [
     *("run", "panel", "group_a", "group_b", "n_a", "n_b", "accuracy_a", "accuracy_b"),
@@ -84,13 +85,17 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
     display = scope.study.display
-    worse, better = (display.name(row[key]) for key in ("group_a", "group_b")[:: 1 if row["difference"] < 0 else -1])
+    sides = ("group_a", "group_b")[:: 1 if row["difference"] < 0 else -1]
+    worse, better = (group_name(scope, scope.selection.by, row[key]) for key in sides)
     low, high = sorted(np.copysign(1, row["difference"]) * row[["low", "high"]].to_numpy(dtype=float))
-    run = display.run(row["model"], row["condition"])
-    gap = f"{run} is {points(row['difference'])} worse on {worse} than on {better}"
+    within = f" within {display.name(row['within'])}" if scope.within else ""
+    gap = f"accuracy is {points(row['difference'])} lower on {worse} than on {better}{within}"
+    gap = f"for {located(scope, row, ())}, {gap}"
     evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {p_clause(row['p_adjusted'], 'adjusted p')}"
     if len(found):
-        return f"{gap} ({evidence}); {len(found):,} of {count(len(tested), 'pair')} differ significantly."
+        return (
+            f"The gap is significant in {len(found):,} of {count(len(tested), 'pair')}. The widest: {gap} ({evidence})."
+        )
     return (
         f"No pair differs significantly. The widest gap: {gap} ({evidence}); "
         f"here a gap under {points(row['detectable'])} could go unseen."

@@ -9,14 +9,13 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import Column, Result, interval
 from ...stats.correlation import rest_means
-from ...stats.observers import mean_kappa
+from ...stats.observers import FEWEST_ITEMS, mean_kappa
 from ...stats.sandwich import Estimate
 from ..analysis import analysis
 from ..people import NO_PAIRS, PEOPLE, Answers, Pair, Pairs
 from ..scope import Scope
-from ..sentences import decimal, first_setting, subject, with_interval
+from ..sentences import decimal, first_setting, setting, subject, with_interval
 
-_FEWEST_ITEMS = 30  # for a kappa of one pair of observers
 _MOST_ENTRIES = 3_000_000  # pairs of people, times items
 _FIELDS = [
     *("run", "panel", "grp", "n", "kappa", "low", "high", "estimate"),
@@ -43,12 +42,19 @@ _METHOD = (
 def error_consistency(scope: Scope, _: NoOptions) -> Result:
     pairs, among = Pairs(scope), functools.cache(_among_people)
     table = scope.named(pd.DataFrame([_row(pair, among(pair.answers)) for pair in pairs], columns=_FIELDS))
-    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), _METHOD, pairs.counts(), pairs.notes())
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        setting(scope, table, "kappa") + _finding(scope, table),
+        _METHOD,
+        pairs.counts(),
+        pairs.notes(),
+    )
 
 
 def _by_pairs(answers: Answers) -> bool:
     done, items = np.bincount(answers.rater), len(answers.items)
-    return done.min() >= max(0.9 * items, _FEWEST_ITEMS) and len(done) ** 2 * items / 2 <= _MOST_ENTRIES
+    return done.min() >= max(0.9 * items, FEWEST_ITEMS) and len(done) ** 2 * items / 2 <= _MOST_ENTRIES
 
 
 def _row(pair: Pair, people: Estimate) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ...stats.binning import tied_bins
 from ..analysis import analysis
 from ..people import NO_PAIRS, PEOPLE, Answers, Pairs, people_answers, ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, subject
+from ..sentences import first_setting, setting, subject
 from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
 
 _COLUMNS = (
@@ -50,7 +50,12 @@ def human_bins(scope: Scope, options: Options) -> Result:
         f"Items with the same accuracy stay in one bin, so sizes differ. {interval_method(cells)}"
     )
     return Result(
-        table, (*RUN_COLUMNS, *_COLUMNS), _finding(scope, table), method, pairs.counts(), notes + pairs.notes()
+        table,
+        (*RUN_COLUMNS, *_COLUMNS),
+        setting(scope, table, "accuracy") + _finding(scope, table),
+        method,
+        pairs.counts(),
+        notes + pairs.notes(),
     )
 
 

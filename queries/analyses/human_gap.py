@@ -16,7 +16,7 @@ from ..group_tests import corrected, correction_method, grouping_notes
 from ..grouping import MISSING
 from ..people import PEOPLE_AND_FACETS, Pair, Pairs, ungrouped
 from ..scope import Scope
-from ..sentences import subject
+from ..sentences import group_name, located
 
 REST = "the rest"
 _FIELDS = ["run", "panel", "group_a", "group_b", "n", "model_gap", "people_gap", "difference", "low", "high", "p"]
@@ -33,8 +33,8 @@ _COLUMNS = (
 _METHOD = (
     "An interaction test on the items that both answered, each item weighing the same: the model's gap between A and "
     "B, minus people's. With more than two groups, each is set against the rest. The t interval and test are "
-    "clustered by picture and by rater, and undefined where a group has a single picture. Gaps are in points, so an "
-    "observer near 0% or 100% has little room for one. "
+    "clustered by picture and by rater, each with its own degrees of freedom, and undefined where a group has a "
+    "single picture. Gaps are in points, so an observer near 0% or 100% has little room for one. "
 )
 
 
@@ -92,13 +92,13 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return f"Nothing can be tested: that needs two values of {scope.selection.by} that people and a model answered."
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
-    a, b = (scope.study.display.name(row[key]) for key in ("group_a", "group_b"))
+    a, b = (group_name(scope, scope.selection.by, row[key]) for key in ("group_a", "group_b"))
     model, people, difference, low, high = (
         hundredths(row[key], signed=True) for key in ("model_gap", "people_gap", "difference", "low", "high")
     )
     gap = (
-        f"{a} minus {b} is {model} points for {subject(scope, row)} and {people} for people (difference {difference}, "
-        f"95% interval {low} to {high}; {p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"accuracy on {a} minus that on {b} is {model} points for {located(scope, row)} and {people} for people "
+        f"(difference {difference}, 95% interval {low} to {high}; {p_clause(row['p_adjusted'], 'adjusted p')})"
     )
     if found.empty:
         return f"No model's gap differs significantly from people's, which does not show them equal. The widest: {gap}."

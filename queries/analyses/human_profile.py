@@ -14,7 +14,7 @@ from ..group_tests import corrected, correction_method
 from ..grouping import MISSING
 from ..people import PEOPLE_AND_FACETS, reference_for, selected_models, selected_people, ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, subject, with_interval
+from ..sentences import first_setting, setting, subject, with_interval
 from ..tallies import tallies
 
 _ALL = "all levels"
@@ -60,7 +60,9 @@ def human_profile(scope: Scope, options: Options) -> Result:
     )
     method = _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction)
     extras = {"points": Table("Accuracy beside people's", points, (*scope.columns(), *_POINT_COLUMNS))}
-    return Result(table, columns, _finding(scope, table), method, both.counts(), extras=extras)
+    return Result(
+        table, columns, setting(scope, table, "r") + _finding(scope, table), method, both.counts(), extras=extras
+    )
 
 
 def _points(scope: Scope, same_condition: bool) -> pd.DataFrame:
@@ -92,5 +94,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     best = rows.sort_values("r", kind="stable").iloc[-1]
     over = f"{count(best['n'], 'value')} of {scope.selection.by}" if scope.by else count(best["n"], "condition")
     who = subject(scope, best) if scope.by else scope.study.display.name(best["model"])
-    lead = "the closest to people's accuracy is" if len(rows) > 1 else "people's accuracy is set beside"
-    return f"Over {over}, {lead} that of {who} (r = {with_interval(best, 'r')})."
+    r = f"r = {with_interval(best, 'r')}"
+    if len(rows) == 1:
+        return f"Over {over}, the accuracy of {who} correlates with people's at {r}."
+    return f"Over {over}, the accuracy of {who} correlates most with people's ({r})."

@@ -15,7 +15,7 @@ from ..analysis import analysis
 from ..group_tests import corrected, correction_method
 from ..people import NO_PAIRS, PEOPLE, Answers, Pair, Pairs
 from ..scope import Scope
-from ..sentences import decimal, first_setting, subject, with_interval
+from ..sentences import decimal, first_setting, setting, subject, with_interval
 
 _FIELDS = [
     *("run", "panel", "grp", "n", "r", "low", "high", "p", "spearman", "spearman_low", "spearman_high", "undefined"),
@@ -52,7 +52,7 @@ def humans(scope: Scope, _: NoOptions) -> Result:
             *_COLUMNS,
             *[Column("undefined", "Undefined because")] * table["undefined"].notna().any().item(),
         ),
-        _finding(scope, table),
+        setting(scope, table, "r") + _finding(scope, table),
         _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction),
         pairs.counts(),
         pairs.notes(),

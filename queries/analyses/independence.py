@@ -7,13 +7,14 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, Table
 from ...data.wording import count, listing, p_clause, points
-from ...stats.clustered import cluster_p, clustered_test
+from ...stats.clustered import cluster_p, cluster_residuals, clustered_test
 from ...stats.contingency import count_test, pearson
 from ...stats.intervals import ALPHA, detectable_gap
 from ..analysis import analysis
 from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
 from ..needs import FACETS
 from ..scope import Scope
+from ..sentences import located
 
 _FIELDS = ["run", "panel", "group", "n", "chi2", "df", "p_chi2", "cramers_v", "spread", "detectable", "test", "p"]
 _COLUMNS = (
@@ -42,7 +43,8 @@ def independence(scope: Scope, _: NoOptions) -> Result:
     method = (
         "Each run is tested alone. Independent right-or-wrong items get Pearson's chi-square test, or Fisher's exact "
         "or a Monte Carlo test where an expected count is under 5. Repeats, raters, shared pictures and partial "
-        "credit get a cluster-robust chi-square test; Pearson's χ² and Cramér's V then only describe. "
+        "credit get a cluster-robust chi-square test; Pearson's χ² and Cramér's V then only describe, and a "
+        "group's residual is the z of that test against the rest. "
     )
     adjusted = scope.named(pd.DataFrame(residuals, columns=["run", "panel", "group", "residual"]))
     columns = (*scope.columns(), Column("residual", "Adjusted residual", "number"))
@@ -62,9 +64,10 @@ def _test(groups: Groups) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     correct, n, rates, sizes = (groups.cells[key].to_numpy() for key in ("correct", "n", "accuracy", "effective_n"))
     table = pearson(correct, n)
     if groups.independent or len(n) == 1:
-        test = count_test(correct, n)
+        test, residuals = count_test(correct, n), table.residuals
     else:
-        test = clustered_test(float(cluster_p(groups.sums())))
+        sums = groups.sums()
+        test, residuals = clustered_test(float(cluster_p(sums))), cluster_residuals(sums)
     where = {"run": groups.run.run, "panel": groups.panel}
     typical = pd.Series(sizes).median()
     row = where | {
@@ -79,7 +82,7 @@ def _test(groups: Groups) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         "test": test.name,
         "p": test.p,
     }
-    pairs = zip(groups.labels, table.residuals, strict=True)
+    pairs = zip(groups.labels, residuals, strict=True)
     return row, [where | {"group": label, "residual": residual} for label, residual in pairs]
 
 
@@ -98,10 +101,11 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     strongest = found.sort_values("cramers_v").iloc[-1]
     names = [display.run(model, condition) for _, model, condition in found[runs].drop_duplicates().to_numpy()]
     total = len(tested[runs].drop_duplicates())
-    who = listing(names) if len(names) < 3 else f"{len(names)} of {count(total, 'run')}"
-    most = f", most for {display.run(strongest['model'], strongest['condition'])}" if len(names) > 1 else ""
+    who = listing(names) if len(set(names)) == len(names) < 3 else f"{len(names)} of {count(total, 'run')}"
+    who = f"{who}, most for {located(scope, strongest, ())}" if len(names) > 1 else located(scope, strongest, ())
     within = f" within {display.name(strongest['within'])}" if scope.within else ""
+    span = f"between {display.name(strongest['group'])} and the rest" if "group" in table else "from best to worst"
     return (
-        f"Accuracy depends on {facet} for {who}{most}{within}: {points(strongest['spread'])} from best to worst "
+        f"Accuracy depends on {facet} for {who}{within}: {points(strongest['spread'])} {span} "
         f"({strongest['test']} test, {p_clause(strongest['p_adjusted'], 'adjusted p')})."
     )

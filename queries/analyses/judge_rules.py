@@ -10,14 +10,16 @@ from ...data.result import Column, Result
 from ...data.wording import count, points
 from ..analysis import analysis
 from ..scope import Scope
+from ..sentences import located
 from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
-from ..verdicts import JUDGES, NO_JUDGES, judged, left_out
+from ..verdicts import JUDGES, NO_JUDGES, as_judged, judged, left_out
 
 _RULES = {"any": "any judge", "all": "all judges"}
 
 
 @analysis("Accuracy under each judge", NoOptions, JUDGES)
 def judge_rules(scope: Scope, _: NoOptions) -> Result:
+    scope = as_judged(scope)
     own, name = judged(scope), scope.study.display.name
     names = {judge: f"only {name(judge)}" for judge in sorted({judge for run in own.runs for judge in run.judges})}
     pieces: list[pd.DataFrame] = []
@@ -41,13 +43,12 @@ def judge_rules(scope: Scope, _: NoOptions) -> Result:
 
 
 def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
-    scored, display = table.dropna(subset="accuracy"), scope.study.display
+    scored = table.dropna(subset="accuracy")
     if scored.empty:
         return NO_JUDGES
     ends = scored.groupby([*keys, "model"], sort=False)["accuracy"].agg(["min", "max"]).reset_index()
     moved = ends.loc[(ends["max"] - ends["min"]).idxmax()]
-    run = display.run(moved["model"], moved["condition"])
-    shift = f"accuracy moves by up to {points(moved['max'] - moved['min'])} ({run})"
+    shift = f"accuracy moves by up to {points(moved['max'] - moved['min'])} ({located(scope, moved)})"
     gaps = _gaps(scope, scored[scored["model"] != HUMANS], keys)
     if gaps.empty:
         return f"With the choice of judge, {shift}."
@@ -67,7 +68,7 @@ def _gaps(scope: Scope, models: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     rows = []
     for _, members in models.groupby(keys, sort=False):
         wide = members.pivot(index="rule", columns="model", values="accuracy")
-        labels = {model: scope.study.display.run(model, members["condition"].iloc[0]) for model in wide}
+        labels = {row["model"]: located(scope, row) for _, row in members.drop_duplicates("model").iterrows()}
         for a, b in itertools.combinations(wide, 2):
             gap = wide[a] - wide[b]
             if gap.notna().any():

@@ -11,8 +11,9 @@ from ...stats.kappa import kappa, kappa_interval, kappa_size, scaled_influences
 from ..analysis import analysis
 from ..browsing import PASS_MARK
 from ..scope import Scope
+from ..sentences import located
 from ..tallies import CELL, interval_method, tallies
-from ..verdicts import JUDGES, NO_JUDGES, judged, left_out, verdict_pairs
+from ..verdicts import JUDGES, NO_JUDGES, as_judged, judged, left_out, verdict_pairs
 
 _KEYS = [*CELL, "judge_a", "judge_b"]
 _CELLS = ["both", "only_a", "only_b", "neither"]
@@ -31,6 +32,7 @@ _COLUMNS = (
 
 @analysis("Do the judges agree?", NoOptions, JUDGES)
 def judges(scope: Scope, _: NoOptions) -> Result:
+    scope = as_judged(scope)
     own, pairs = judged(scope), verdict_pairs(scope)
     replies = f"""(
         SELECT * EXCLUDE (score), 1 + 2 * (score_a < {PASS_MARK})::INTEGER + (score_b < {PASS_MARK})::INTEGER AS cell
@@ -87,8 +89,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     display = scope.study.display
     row = table.sort_values("agreement", kind="stable").iloc[0]
     who = f"{display.name(row['judge_a'])} and {display.name(row['judge_b'])}"
-    place = "".join(f" on {display.name(row[key])}" for key in ("group", "within") if key in row)
-    replies = f"{count(row['n'], 'reply', 'replies')} of {display.run(row['model'], row['condition'])}{place}"
+    replies = f"{count(row['n'], 'reply', 'replies')} of {located(scope, row)}"
     beyond = f"κ = {row['kappa']:.2f}, 95% interval {row['low']:.2f} to {row['high']:.2f}".replace("-", "−")
     beyond = "κ is undefined" if np.isnan(row["kappa"]) else beyond
     if len(table) == 1:
@@ -96,6 +97,6 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if row["agreement"] == 1:
         return "The judges agree on every reply."
     return (
-        f"The judges agree on {percent(row['agreement'])} to {percent(table['agreement'].max())} of replies; "
-        f"least, {who} on {replies} ({beyond})."
+        f"The judges agree on {percent(row['agreement'])} to {percent(table['agreement'].max())} of a run's replies. "
+        f"{who} agree least, on the {replies} ({beyond})."
     )

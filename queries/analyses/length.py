@@ -13,7 +13,7 @@ from ..analysis import analysis
 from ..group_tests import corrected, correction_method
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths
 from ..scope import Scope
-from ..sentences import first_setting, subject, with_interval
+from ..sentences import first_setting, setting, subject, with_interval
 
 _FIELDS = ["run", "panel", "grp", "n", "median", "odds_ratio", "low", "high", "p", "test"]
 _METHOD = (
@@ -52,7 +52,7 @@ def length(scope: Scope, options: LengthOptions) -> Result:
         Column("test", "Test"),
     )
     method = _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction)
-    return lengths.result(table, columns, _finding(lengths, table), method)
+    return lengths.result(table, columns, setting(scope, table, "p") + _finding(lengths, table), method)
 
 
 def _fit(sums: pd.DataFrame) -> dict[str, Any]:
@@ -76,13 +76,14 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
         f"{subject(lengths.scope, row)} (odds ratio per doubling of {lengths.name} {with_interval(row, 'odds_ratio')}; "
         f"{p_clause(row['p_adjusted'], 'adjusted p')})"
     )
+    unit = "group" if "group" in rows or "within" in rows else "run"
     if found.empty:
-        where = "in any run; the closest is" if len(rows) > 1 else "for"
+        where = f"in any {unit}; the closest is" if len(rows) > 1 else "for"
         return f"Length and accuracy are not significantly linked {where} {evidence}."
     alike = (found["odds_ratio"] < 1) == (row["odds_ratio"] < 1)
     way, other = ("less", "more") if row["odds_ratio"] < 1 else ("more", "less")
     if len(rows) == 1:
         return f"Longer replies are right {way} often for {evidence}."
-    among = f"{alike.sum()} of {count(len(rows), 'group' if 'group' in rows or 'within' in rows else 'run')}"
+    among = f"{alike.sum()} of {count(len(rows), unit)}"
     reverse = f" (and {other} often in {(~alike).sum()})" * (not alike.all())
     return f"Longer replies are right {way} often in {among}{reverse}, most clearly for {evidence}."

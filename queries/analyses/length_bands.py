@@ -11,7 +11,7 @@ from ..needs import Need
 from ..outcomes import outcomes
 from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting
+from ..sentences import first_setting, setting
 from ..tallies import interval_method
 
 PEERS = Need(
@@ -61,10 +61,11 @@ def _halves(lengths: Lengths, counts: pd.DataFrame) -> pd.DataFrame:
 def _finding(lengths: Lengths, halves: pd.DataFrame) -> str:
     if halves.empty:
         return "No reply with a length is to an item that people or another model answered."
-    rows = first_setting(halves.dropna(subset="shorter"), "longer")
+    halves = halves.dropna(subset="shorter")
+    rows, where = first_setting(halves, "longer"), setting(lengths.scope, halves, "longer")
     if rows.empty:
         return f"Replies vary too little in {lengths.name} to compare short and long ones."
     means = rows.groupby("band")[["shorter", "longer"]].mean().reset_index().to_numpy()
     rates = (f"{percent(shorter)} to {percent(longer)} on {BANDS[int(band)]} items" for band, shorter, longer in means)
     whose = "the models' mean accuracy" if rows["model"].nunique() > 1 else "accuracy"
-    return f"From the shorter half of the replies to the longer, {whose} goes from {listing(rates)}."
+    return f"{where}From the shorter half of the replies to the longer, {whose} goes from {listing(rates)}."

@@ -16,7 +16,7 @@ from ..counting import has_unit
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths, UnitChoice, chosen_unit, measured_runs
 from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, subject
+from ..sentences import first_setting, setting, subject
 from ..tallies import tallies
 
 _NEAR = 0.02  # of the longest length: replies this close to it are at the top
@@ -68,7 +68,9 @@ def length_limit(scope: Scope, options: Options) -> Result:
     )
     if unit not in ("tokens", "output"):
         notes += (f"A limit is sharp only in the model's own tokens; in {lengths.name}, cut replies can go unseen.",)
-    return lengths.result(table, columns, _finding(lengths, table, options), _METHOD, notes)
+    return lengths.result(
+        table, columns, setting(scope, table, "share") + _finding(lengths, table, options), _METHOD, notes
+    )
 
 
 def _top(counts: pd.DataFrame, limit: int | None) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from ..analysis import analysis
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths
 from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, subject
+from ..sentences import first_setting, in_unit, setting, subject
 
 _BINS = 20
 _FIELDS = ["run", "outcome", "n", "q1", "median", "q3", "mean", "shortest", "longest"]
@@ -41,7 +41,9 @@ def length_spread(scope: Scope, options: LengthOptions) -> Result:
     span = Column("shortest", f"Length ({lengths.name})", "count", "longest")
     bin_columns = (*RUN_COLUMNS, _OUTCOME, span, Column("n", "n", "count"), Column("share", "Share", "rate"))
     bins = Table("Replies by length", lengths.named(_histogram(both)), bin_columns)
-    return lengths.result(table, columns, _finding(lengths, table), _METHOD, notes, bins=bins)
+    return lengths.result(
+        table, columns, setting(scope, table, "median") + _finding(lengths, table), _METHOD, notes, bins=bins
+    )
 
 
 def _summary(counts: pd.DataFrame) -> tuple[object, ...]:
@@ -72,9 +74,9 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     right, wrong = max(pairs, key=lambda pair: abs(np.log(pair[1]["median"] / pair[0]["median"])))
     longer = sum(each["median"] > other["median"] for other, each in pairs)
     medians = (
-        f"the median wrong reply of {subject(lengths.scope, right)} has {wrong['median']:,.10g} {lengths.name}, "
+        f"the median wrong reply of {subject(lengths.scope, right)} has {in_unit(wrong['median'], lengths.name)}, "
         f"and the median right one {right['median']:,.10g}."
     )
     if len(pairs) == 1:
         return f"T{medians[1:]}"
-    return f"Wrong replies are longer than right ones in {longer} of {len(pairs)} runs; {medians}"
+    return f"Wrong replies are longer than right ones in {longer or 'none'} of {len(pairs)} runs; {medians}"

@@ -16,7 +16,7 @@ from ..lengths import REPLIES, LengthOptions, Lengths, measurable_models
 from ..needs import Need
 from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, subject
+from ..sentences import first_setting, setting, subject
 
 _FIELDS = ["run", "n", "items", "mixed", "difference", "low", "high", "p", "test"]
 _COLUMNS = (
@@ -69,7 +69,7 @@ def length_within(scope: Scope, options: LengthOptions) -> Result:
     if single := lengths.counts["n"].sum() - table["n"].sum():
         notes += (f"Left out: {count(single, 'reply', 'replies')} with no repeat.",)
     method = _METHOD + correction_method(table, "a benchmark's runs", scope.selection.correction)
-    return lengths.result(table, _COLUMNS, _finding(lengths, table), method, notes)
+    return lengths.result(table, _COLUMNS, setting(scope, table, "p") + _finding(lengths, table), method, notes)
 
 
 def _test(items: pd.DataFrame) -> tuple[Any, ...]:
@@ -86,7 +86,7 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     row, found = rows.sort_values("p", kind="stable").iloc[0], int((rows["p_adjusted"] < ALPHA).sum())
     low, high = (hundredths(row[key], signed=True) for key in ("low", "high"))
     evidence = (
-        f"for {subject(lengths.scope, row)}, twice the {lengths.name} goes with {points(row['difference'])} "
+        f"for {subject(lengths.scope, row)}, twice as many {lengths.name} go with {points(row['difference'])} "
         f"{'less' if row['difference'] < 0 else 'more'} accuracy (95% interval {low} to {high}; "
         f"{p_clause(row['p_adjusted'], 'adjusted p')})"
     )

@@ -11,8 +11,9 @@ from ...data.wording import count, listing
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
-from ..pairing import named_pairs, paired, paired_method, pairs_within
+from ..pairing import named_pairs, pairs_within
 from ..scope import Scope
+from ..totals import compared, compared_method
 from .accuracy import accuracy
 
 
@@ -21,14 +22,14 @@ def ranks(scope: Scope, options: NoOptions) -> Result:
     result, grouped = accuracy.compute(scope, options), bool(scope.by or scope.within)
     pairs = pairs_within([run for run in scope.runs if not run.human], "benchmark", "condition")
     keys = [key for key in ("benchmark", "condition", "within", "group") if key in result.table]
-    tests = named_pairs(scope, paired(scope, pairs, grouped)).rename(columns={"condition_a": "condition"})
+    tests = named_pairs(scope, compared(scope, pairs, grouped)).rename(columns={"condition_a": "condition"})
     tests = corrected(tests, keys, scope.selection.correction)
     table = _with_ranges(result.table, tests[tests["p_adjusted"] < ALPHA], keys)
     if tests["p"].isna().all():
         return dataclasses.replace(result, table=table)
     method = (
         "A model's rank runs from 1 plus the number of models that are significantly better, to the last place less "
-        f"the number that are significantly worse. People are not ranked. {paired_method(tests)}"
+        f"the number that are significantly worse. People are not ranked. {compared_method(tests)}"
     )
     family = "the pairs of models within one condition" + " and group" * grouped
     names = scope.columns()

@@ -18,7 +18,8 @@ from ..analysis import analysis
 from ..group_tests import corrected, correction_method
 from ..grouping import split_pair
 from ..scope import Scope
-from ..verdicts import JUDGES, judged, verdict_pairs
+from ..sentences import located
+from ..verdicts import JUDGES, as_judged, judged, verdict_pairs
 
 _FIELDS = ["run", "panel", "grp", "judge", "n", "own", "others", "difference", "low", "high", "detectable", "p"]
 _COLUMNS = (
@@ -38,6 +39,7 @@ class PreferenceOptions:
 
 @analysis("Does a judge favour its own model?", PreferenceOptions, JUDGES)
 def self_preference(scope: Scope, options: PreferenceOptions) -> Result:
+    scope = as_judged(scope)
     models = scope.of_runs(run for run in judged(scope).runs if not run.human)
     owners = _owners(models.runs, options.own)
     rows = [
@@ -131,15 +133,13 @@ def _finding(scope: Scope, table: pd.DataFrame, owned: bool) -> str:
     name = scope.study.display.name
     found = table[(table["p_adjusted"] < ALPHA) & (table["difference"] > 0)]
     row = (found if len(found) else table).sort_values("difference", kind="stable").iloc[-1]
+    way = "less" if row["difference"] < 0 else "more"
     gap = (
-        f"{name(row['judge'])} is {points(row['difference'])} {'less' if row['difference'] < 0 else 'more'} lenient to "
-        f"{scope.study.display.run(row['model'], row['condition'])} than to other models"
-        + "".join(f" on {name(row[key])}" for key in ("group", "within") if key in row)
-        + f" (own minus others: 95% interval {hundredths(row['low'])} to {hundredths(row['high'])}; "
+        f"the judge {name(row['judge'])} is {points(row['difference'])} {way} lenient to {located(scope, row)} than to "
+        f"other models (own minus others: 95% interval {hundredths(row['low'])} to {hundredths(row['high'])}; "
         f"{p_clause(row['p_adjusted'], 'adjusted p')})"
     )
     if len(found):
         return f"There is a sign of self-preference in {listing(map(name, dict.fromkeys(found['judge'])))}: {gap}."
-    return (
-        f"No judge significantly favours its own model. {gap}; a gap under {points(row['detectable'])} could go unseen."
-    )
+    unseen = f"a gap under {points(row['detectable'])} could go unseen"
+    return f"No judge significantly favours its own model. The closest: {gap}; {unseen}."

@@ -103,6 +103,10 @@ def _surprising(scope: Scope, items: pd.DataFrame) -> pd.DataFrame:
     return named.reindex(columns=[*_SETTING, *(column.name for column in _ITEM_COLUMNS)])
 
 
+def _are(items: int) -> str:
+    return f"{items:,} are" if items > 1 else "1 is" if items else "none is"
+
+
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if table.empty:
         return NO_PAIRS
@@ -111,6 +115,6 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     benchmark, condition = (scope.study.display.name(rows[key].iloc[0]) for key in _SETTING)
     where = f" of {benchmark} under {condition}" * (len(rows) < len(table))
     return (
-        f"Of {count(rows['items'].sum(), 'item')}{where}, people find {easy:,} easy that every model gets wrong, "
-        f"and {hard:,} hard that every model gets right."
+        f"Of {count(rows['items'].sum(), 'item')}{where}, {_are(easy)} easy for people and missed by every model; "
+        f"{_are(hard)} hard for people and solved by every model."
     )
