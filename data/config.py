@@ -51,6 +51,11 @@ class Columns(_Table, frozen=True):
     cluster: str | None = None
     error: str | None = None
     tokens: str | None = None
+    steps: str | None = None  # makes the file one of agents' episodes; the next four count only with it
+    goals: str | None = None
+    device: str | None = None
+    initial_state: str | None = None
+    initial_view: str | None = None
     models: list[str] | None = None  # in a wide table: each of these holds the scores of the model it is named after
 
 

@@ -19,7 +19,7 @@ from .frames import reader_of
 from .loading import Survey
 from .naming import named, with_baselines
 from .parts import Part
-from .readers import general, readers
+from .readers import general, readers, vgebench
 from .scoring import with_rules
 from .settings import Settings
 from .source import BadFile, Parsed, Reader, Report, Source
@@ -48,7 +48,7 @@ def _parts(
 ) -> list[Part]:
     def part(claimed: tuple[Reader, Source]) -> Part:
         reader, source = claimed
-        own = settings.of(source.path) if reader is general else FileSettings()
+        own = settings.of(source.path) if reader in (general, vgebench) else FileSettings()
         mapping = FileSettings(sheet=own.sheet, columns=own.columns, values=own.values, scale=own.scale)
         stamps = [listing.files[path].stamp for path in source.files]
         name = digest((source, getattr(reader, "__name__", "")))
@@ -71,17 +71,23 @@ def _parts(
 
 
 def _claims(listing: Listing, settings: Settings) -> Iterator[tuple[Reader, Source]]:
-    """A file whose columns or values the user has mapped goes to the general reader, whoever else would claim it."""
+    """A file whose columns or values the user has mapped goes to the general reader, whoever else would claim it.
+
+    If its steps are mapped, it goes to the reader of episodes.
+    """
     free: list[Path] = []
+    played: list[Path] = []
     for path in listing.files:
         own = settings.of(path)
         mapped = own.columns != Columns() or own.sheet or own.values or own.scale
-        if mapped and not own.skip and (reader_of(path) or path in settings.named):
+        if own.columns.steps and not own.skip and reader_of(path):
+            played.append(path)
+        elif mapped and not own.skip and (reader_of(path) or path in settings.named):
             yield general, Source((path,))
         elif not own.skip:
             free.append(path)
     for reader in readers():
-        sources = list(reader.claim(free))
+        sources = list(vgebench.claim([*played, *free], played) if reader is vgebench else reader.claim(free))
         taken = {path for source in sources for path in source.files}
         free = [path for path in free if path not in taken]
         yield from ((reader, source) for source in sources)
@@ -97,6 +103,8 @@ def specially_read(found: Survey) -> frozenset[Path]:
 def _parse(reader: Reader, source: Source, mapping: FileSettings) -> Parsed:
     """Whatever goes wrong with one source, the others still load."""
     try:
+        if reader is vgebench:
+            return vgebench.read(source, mapping.columns)
         return general.read(source, mapping) if reader is general else reader.read(source)
     except BadFile as error:
         path, message = error.path, str(error)

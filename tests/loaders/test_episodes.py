@@ -169,3 +169,15 @@ def test_a_step_that_the_file_calls_rejected_changes_nothing(tmp_path):
     steps = [{"action": DIRECT[0]}, {"action": DIRECT[1], "outcome": "rejected"}]
     write(with_machine(tmp_path) / "m.jsonl", [episode(1, []) | {"steps": steps}])
     assert only_row(tmp_path)["sr"] == 0
+
+
+def test_steps_under_other_headers_are_read_through_the_mapping(tmp_path):
+    ours = {"id": "no", "steps": "log", "goals": "wanted", "device": "unit", "score": "done"}
+    rows = [episode(1, DIRECT, score=1), episode(2, ["Timed_wait()", *DIRECT], score=1), episode(3, [], score=0)]
+    workbook(with_machine(tmp_path) / "m.xlsx", [{ours.get(key, key): row[key] for key in row} for row in rows])
+    mapping = "".join(f'{role} = "{name}"\n' for role, name in ours.items())
+    write(tmp_path / "evalsight.toml", f'[files."m.xlsx".columns]\n{mapping}')
+    assert (only_row(tmp_path)["sr"], only_row(tmp_path)["spl"]) == pytest.approx((2 / 3, (1 + 2 / 3) / 3))
+    assert "Given by the file: SR." in reports(tmp_path)["m.xlsx"].message
+    write(tmp_path / "evalsight.toml", '[files."m.xlsx".columns]\nsteps = "trail"')
+    assert "no column 'trail'" in reports(tmp_path)["m.xlsx"].message
