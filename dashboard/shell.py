@@ -14,12 +14,14 @@ from ..data.wording import count
 from ..figures.look import look_of
 from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
-from ..pages.widgets.sidebar import filters
+from ..pages.widgets.review_bar import STYLE
+from ..pages.widgets.sidebar import OF_BENCHMARK, filters
 from ..pages.widgets.view import Desk, View
 from ..queries.needs import why_no_rows
 from .live import LiveStudy
 
 _LOGO, _ICON = (str(Path(__file__).with_name(name)) for name in ("logo.svg", "icon.svg"))
+_MOST_OFFERED = 5  # benchmarks
 _FOLLOW_SECONDS = 2
 # Text takes the page's own colour, so a chart follows the theme without being drawn again.
 _ON_SCREEN = {
@@ -34,6 +36,7 @@ _ON_SCREEN = {
 def main(live: LiveStudy) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     st.html(Path(text.__file__).with_name("style.css"))
+    st.html(STYLE)
     st.logo(_LOGO, size="large", icon_image=_ICON)
     _wait_for(live)
     generation, opened, problem = live.generation, live.opened, live.problem
@@ -105,6 +108,9 @@ def _show(study: Study, desk: Desk, page: Page) -> None:
         text.notice("Showing the results as they last loaded", desk.problem)
     if not page.can_show(study, benchmark):
         text.notice("Nothing to show here yet", f"This page needs {page.lacking}.{why_no_rows(study, benchmark)}")
+        for other in [name for name in study.benchmarks if page.can_show(study, name)][:_MOST_OFFERED]:
+            changes = dict.fromkeys(OF_BENCHMARK) | {"benchmark": other}
+            st.button(text.plain(f"Open it on {study.display.name(other)}"), on_click=state.put, kwargs=changes)
         return
     try:
         view = View(study, benchmark, selection, look_of(study, **_ON_SCREEN), desk)

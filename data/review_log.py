@@ -4,13 +4,16 @@ Every later release must read what this one writes. A new field may be added if 
 anything else needs a higher FORMAT.
 """
 
+import contextlib
 import hashlib
 import os
 import re
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import IO, Annotated, Literal
 
 import msgspec
 
@@ -19,7 +22,6 @@ from .errors import EvalsightError
 FILE_NAME = "evalsight-reviews.jsonl"
 FORMAT = 1
 _MARK = "evalsight_review"
-_LOCK_SECONDS = 10
 _GIT_MARKER = re.compile(rb"(<{7}|={7}|>{7}|\|{7})")
 
 Kind = Literal["verdict", "exclude", "tag", "untag", "note", "draw", "label", "undo"]
@@ -126,17 +128,30 @@ def why_unwritable(path: Path) -> str:
     return f"{place} is read-only, so no review can be saved. Start with --reviews FILE to keep them elsewhere."
 
 
+@contextlib.contextmanager
+def _locked(path: Path, file: IO[bytes]) -> Iterator[None]:
+    """Appending is not atomic on network file systems or on Windows. Neither way leaves a lock file for git to see."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(f"{path}.lock"):
+            yield
+    else:
+        import fcntl
+
+        with contextlib.suppress(OSError):  # some clusters' file systems have no locks
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
 def append(path: Path, records: list[Record]) -> None:
     """They are on the disk when this returns."""
-    from filelock import FileLock
-
     if problem := why_unwritable(path):
         raise EvalsightError(problem)
     lines = msgspec.json.Encoder().encode_lines(records)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Appending is not atomic on network file systems or on Windows.
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS), path.open("a+b") as file:
+        with path.open("a+b") as file, _locked(path, file):
             if size := file.seek(0, os.SEEK_END):
                 file.seek(size - 1)
                 lines = lines if file.read(1) == b"\n" else b"\n" + lines  # a torn line must not take ours with it

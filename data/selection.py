@@ -6,6 +6,7 @@ from typing import Literal
 from .options import option
 
 Correction = Literal["holm", "bonferroni", "bh", "none"]
+Applied = Literal["all", "verdicts", "exclusions", "none"]
 JUDGE_RULES = ("any", "all", "mean")
 
 
@@ -25,5 +26,5 @@ class Selection:
     metric: str | None = option(None, "the score to read, where files hold several (default: the first)", "NAME")
     empty: Literal["wrong", "exclude"] = option("wrong", "an empty reply with no verdict")
     errors: Literal["exclude", "wrong"] = option("exclude", "an API error with no verdict")
-    apply_reviews: Literal["all", "verdicts", "exclusions", "none"] = option("all", "which reviews change the scores")
+    apply_reviews: Applied = option("all", "which reviews change the scores")
     correction: Correction = option("holm", "correction for multiple tests")

@@ -1,30 +1,43 @@
 """Pictures and replies: a grid of items, or one of them."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from ..data.catalog import Run
+from ..data.result import Counts
 from ..data.wording import count
-from ..queries.browsing import find_items
+from ..queries.browsing import ItemFilter, find_items
 from ..queries.item_details import describe_items, item_number
+from ..queries.needs import why_no_rows
+from ..queries.review_counts import plus_reviews
+from ..queries.reviewed import readable, without_exclusions
 from .widgets import state
 from .widgets.chosen import add_button, figure_buttons
 from .widgets.item_filters import current_filter, filter_chips, filter_controls
 from .widgets.item_grid import item_grid, page_of
 from .widgets.item_view import item_view
+from .widgets.review_list import stale_reviews, tag_filters
 from .widgets.text import notice, say
 from .widgets.view import View
 
+_LIST = "browse-list"
+
 
 def show(view: View) -> None:
+    if not view.study.benchmarks[view.benchmark].items:
+        notice("No items to browse", why_no_rows(view.study, view.benchmark).strip())
+        return
     view, wanted = current_filter(view)
-    found = find_items(view.scope, wanted)
     keys = [*state.get_all("pin"), *wanted.right, *wanted.wrong]
     pinned = [run for key in dict.fromkeys(keys) for run in view.all_runs if run.key == key]
     if (name := state.get("item")) is not None:
-        _one_item(view, found, name, pinned)
+        _one_item(view, _steady_list(view, wanted), name, pinned)
         return
+    st.session_state.pop(_LIST, None)
+    found = find_items(view.scope, wanted)
     filter_controls(view, wanted)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="content"):
@@ -33,10 +46,30 @@ def show(view: View) -> None:
         st.space("stretch")
         choosing = state.switch("Choose for a figure", "choosing")
         figure_buttons(view)
+    if readable(view.study).tags or wanted.tag:
+        tag_filters(view, set(find_items(view.scope, dataclasses.replace(wanted, tag=()))["item"].tolist()))
+    _review_counts(view, wanted)
+    stale_reviews(view)
     if found.empty:
         notice("Nothing to show", "Remove a filter above, or one in the sidebar.")
     else:
         item_grid(view, found, pinned, choosing)
+
+
+def _steady_list(view: View, wanted: ItemFilter) -> pd.DataFrame:
+    """The list as it was when an item was opened. A review may move an item out of it, and Next must still go on."""
+    key = (view.study.version, view.selection, wanted)
+    if st.session_state.get(_LIST, (None,))[0] != key:
+        st.session_state[_LIST] = key, find_items(view.scope, wanted)
+    return st.session_state[_LIST][1]
+
+
+def _review_counts(view: View, wanted: ItemFilter) -> None:
+    counts = plus_reviews(view.scope, Counts())
+    said = [f"{count(counts.overridden, 'verdict')} overridden (outlined)"] * bool(counts.overridden)
+    said += [f"{count(counts.excluded, 'item')} excluded"] * bool(counts.excluded)
+    if said and wanted.only == "all":
+        say(f"Your reviews: {' and '.join(said)}. “Show” lists them.", "es-note")
 
 
 def _finding(found: pd.DataFrame) -> str:
@@ -70,4 +103,5 @@ def _one_item(view: View, found: pd.DataFrame, name: str, pinned: list[Run]) -> 
     if number is None:
         notice("No such item", f"{view.study.display.name(view.benchmark)} has no item with the id {name}.")
     else:
-        item_view(view, describe_items(view.study, [number])[0], pinned)
+        whole = view.narrowed(apply_reviews=without_exclusions(view.selection))
+        item_view(whole, describe_items(view.study, [number])[0], pinned)

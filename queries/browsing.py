@@ -14,7 +14,10 @@ from .grouping import MISSING, Grouping
 from .lengths import BANDS, difficulty_bands, measured_runs
 from .outcomes import outcomes
 from .people import selected_people
+from .reviewed import exclusions, readable, without_exclusions
 from .scope import Scope
+
+Only = Literal["all", "disagree", "judges", "unscored", "reviewed", "overridden", "excluded"]
 
 PASS_MARK = 0.5  # a run is right on an item if its mean score there is at least this
 
@@ -28,7 +31,8 @@ class ItemFilter:
     run: tuple[str, ...] = option((), "answered by these runs")
     right: tuple[str, ...] = option((), "these runs are right")
     wrong: tuple[str, ...] = option((), "these runs are wrong")
-    only: Literal["all", "disagree", "judges", "unscored"] = option("all", "runs disagree, judges do, or unscored")
+    only: Only = option("all", "runs disagree, judges do, a reply is unscored, or a review says something")
+    tag: tuple[str, ...] = option((), "a reply of a selected run has one of these tags")
     solved: tuple[int, ...] = option((), "the least and most percent of runs that are right")
     people: tuple[float, ...] = option((), "the least and most percent of people who are right")
     among: str = option("", "the people that `people` speaks of; by default those of the selection")
@@ -42,7 +46,6 @@ class ItemFilter:
 
 
 _ONLY = {
-    "all": "true",
     "disagree": "passed BETWEEN 1 AND scored - 1",
     "unscored": "item IN (SELECT item FROM picked WHERE score IS NULL)",
     "judges": """item IN (
@@ -64,15 +67,17 @@ _SEARCH = """item IN (
 def find_items(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
     """item, id, and of how many runs that have a score there (`scored`) how many are right (`passed`).
 
-    People are no run in this count, unless they are all there is.
+    People are no run in this count, unless they are all there is. Excluded items are listed only among reviews.
     """
     key = ("items", outcomes(scope.study, scope.selection).name, scope.selection, wanted)
     return scope.study.memo.get(key, lambda: _find(scope, wanted))
 
 
 def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
-    tests = [_ONLY[wanted.only]]
+    tests = [_ONLY.get(wanted.only, "true")]
     values: dict[str, Any] = {"mark": PASS_MARK}
+    reviews = list(_by_review(scope, wanted))
+    scope = scope.narrowed(apply_reviews=without_exclusions(scope.selection)).of_runs(scope.runs)
     numbers = {run.key: run.run for run in scope.study.runs if run.benchmark in scope.benchmarks}
     for name, having in (("run", "true"), ("right", "avg(score) >= $mark"), ("wrong", "avg(score) < $mark")):
         for index, key in enumerate(getattr(wanted, name)):
@@ -90,7 +95,7 @@ def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
     if len(wanted.solved) == 2:
         values["least"], values["most"] = wanted.solved
         tests.append("scored > 0 AND 100 * passed BETWEEN $least * scored AND $most * scored")
-    for test, own in (*_by_people(scope, wanted), *_by_length(scope, wanted), *_by_band(scope, wanted)):
+    for test, own in (*reviews, *_by_people(scope, wanted), *_by_length(scope, wanted), *_by_band(scope, wanted)):
         tests.append(test)
         values |= own
     if wanted.id:
@@ -127,6 +132,25 @@ Tests = Iterator[tuple[str, dict[str, Any]]]  # conditions in SQL, with their pa
 
 def _keyed(scope: Scope, keys: Sequence[str]) -> list[Run]:
     return [run for run in scope.study.runs if run.benchmark in scope.benchmarks and run.key in keys]
+
+
+def _by_review(scope: Scope, wanted: ItemFilter) -> Tests:
+    state, runs = readable(scope.study), {None, *(run.run for run in scope.runs)}
+    kinds = {
+        "overridden": [*state.verdicts.values()],
+        "excluded": [*state.excluded.values()],
+        "reviewed": [*state.verdicts.values(), *state.excluded.values(), *state.tags.values(), *state.notes.values()],
+    }
+    lists = {"reviewed": kinds[wanted.only]} if wanted.only in kinds else {}
+    if wanted.tag:
+        lists["tagged"] = [each for (_, tag), each in state.tags.items() if tag in wanted.tag]
+    for name, members in lists.items():
+        yield (
+            f"item IN (SELECT unnest(${name}::INTEGER[]))",
+            {name: [each.item for each in members if each.run in runs]},
+        )
+    if wanted.only not in kinds and (hidden := exclusions(scope.study, scope.selection)):
+        yield "item NOT IN (SELECT unnest($hidden::INTEGER[]))", {"hidden": hidden}
 
 
 def _by_people(scope: Scope, wanted: ItemFilter) -> Tests:

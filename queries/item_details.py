@@ -9,6 +9,8 @@ import msgspec
 from ..data.catalog import Run, Shape, Step
 from ..data.study import Study
 from .outcomes import outcomes
+from .review_subjects import Placed
+from .reviewed import metric_read, readable
 from .scope import Scope
 
 
@@ -46,11 +48,19 @@ class Reply:
     error: str | None
     steps: list[Step]
     carried: bool = False  # an upper bound did not retry the item, so this is the baseline's reply
+    verdict: str = ""  # a person's own, right or wrong; `score` has it unless reviews are switched off
+    label: str = ""  # from an audit
+    tags: tuple[str, ...] = ()
+    note: str = ""
 
 
 def _rows(study: Study, query: str, **values: Any) -> list[Any]:
     with study.execute(query, values) as cursor:
         return cursor.fetchall()
+
+
+def _said(review: Placed | None) -> str:
+    return review.record.value if review else ""
 
 
 def describe_items(study: Study, numbers: Sequence[int]) -> list[Item]:
@@ -104,11 +114,11 @@ def replies_to(scope: Scope, item: int) -> list[Reply]:
     owners = (
         dict(_rows(study, query, responses=numbers)) if any(run.role == "upper bound" for run in scope.runs) else {}
     )
-    texts = study.replies(numbers)
+    texts, reviews = study.replies(numbers), readable(study)
     replies: list[Reply] = []
     for response, number, repeat, rater, score in rows:
         run, text = study.runs[number], texts[response]
-        metric = scope.selection.metric or (*run.metrics, None)[0]
+        metric = metric_read(run, scope.selection.metric)
         replies.append(
             Reply(
                 *(response, run, repeat, rater, score),
@@ -117,6 +127,10 @@ def replies_to(scope: Scope, item: int) -> list[Reply]:
                 **{name: text[name] for name in ("question", "reply", "answer", "error")},
                 steps=msgspec.json.decode(text["steps"] or "[]", type=list[Step]),
                 carried=owners.get(response, number) != number,
+                verdict=_said(reviews.verdicts.get((response, metric))),
+                label=_said(reviews.labels.get((response, metric))),
+                tags=tuple(tag for key, tag in reviews.tags if key == response),
+                note=_said(reviews.notes.get(response)),
             )
         )
     return replies

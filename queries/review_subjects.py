@@ -20,7 +20,7 @@ from ..data.study import Study
 
 REPLY_CHANGED, REFERENCE_CHANGED = "The reply has changed", "The reference has changed"
 NO_RUN, NO_REPLY, NO_ITEM = "Its results are gone", "The reply is gone", "The item is gone"
-NO_METRIC = "Its metric is gone"
+NO_METRIC, OTHER_FOLDER = "Its metric is gone", "It was made on results of the same name in another folder"
 
 
 @dataclass(frozen=True)
@@ -157,15 +157,22 @@ def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
     if runs:
         return runs[0]
 
-    # The result file was moved or is not open. A reviews file speaks by name only for the results below it.
+    # The result file was moved, or is not open. A reviews file speaks by name only for the results below it.
     anywhere = file == reviews.elsewhere
-    inside = anywhere or any(file.is_relative_to(root) for root in reviews.roots)
-    for path, runs in by_file.items() if inside else ():
-        for run in runs if anywhere or path.is_relative_to(file.parent) else ():
-            named = not on.text or (run.model, run.condition) == (on.model, on.condition)
-            # While its own file exists, another folder's results are other results, though they bear the same names.
-            near = not source or not source.exists() or path.parent == source.parent or study.config.simulated
-            if run.benchmark == on.benchmark and named and near:
-                return run
+    inside = any(file.is_relative_to(root) for root in reviews.roots)
+    namesakes = [
+        (path, run)
+        for path in by_file
+        if anywhere or (inside and path.is_relative_to(file.parent))
+        for run in by_file[path]
+        if run.benchmark == on.benchmark and (not on.text or (run.model, run.condition) == (on.model, on.condition))
+    ]
+    gone = source is None or source in by_file or not source.exists()
+    for path, run in namesakes:
+        # While its own file exists, the results in another folder are other results, whatever their names.
+        if gone or study.config.simulated or (source and path.parent == source.parent):
+            return run
+    if namesakes and anywhere:
+        return OTHER_FOLDER
     opened = anywhere or (source is not None and any(source.is_relative_to(root) for root in reviews.roots))
-    return NO_RUN if opened and (source is None or source in by_file or not source.exists()) else None
+    return NO_RUN if opened and gone else None

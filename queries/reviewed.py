@@ -7,7 +7,7 @@ from typing import Any
 
 from ..data.catalog import Run
 from ..data.errors import EvalsightError
-from ..data.selection import Selection
+from ..data.selection import Applied, Selection
 from ..data.study import Study
 from .review_subjects import Placed, place
 
@@ -43,6 +43,20 @@ def reviewed(study: Study) -> Reviewed:
         return study.memo.get(
             "reviewed", lambda: _last_words(study, place(study, now.standing) if now.standing else [])
         )
+
+
+def readable(study: Study) -> Reviewed:
+    """For what only shows reviews, and can do without them."""
+    return Reviewed() if study.reviews.now.problem else reviewed(study)
+
+
+def without_verdicts(selection: Selection) -> Applied:
+    """For `apply_reviews`, to see what the judges said."""
+    return "exclusions" if selection.apply_reviews in ("all", "exclusions") else "none"
+
+
+def without_exclusions(selection: Selection) -> Applied:
+    return "verdicts" if selection.apply_reviews in ("all", "verdicts") else "none"
 
 
 def _applied(study: Study, selection: Selection, kind: str) -> Reviewed:

@@ -19,6 +19,9 @@ _ONLY = {
     "disagree": "Runs disagree",
     "judges": "Judges disagree",
     "unscored": "Has an unscored reply",
+    "reviewed": "Has a review",
+    "overridden": "Has your verdict",
+    "excluded": "Excluded",
 }
 _SORT = {"pictures": "Pictures first", "hardest": "Hardest first", "easiest": "Easiest first"}
 
@@ -34,7 +37,9 @@ def current_filter(view: View) -> tuple[View, ItemFilter]:
 
 def filter_controls(view: View, wanted: ItemFilter) -> None:
     runs = view.run_choices(view.all_runs)
-    only = {key: text for key, text in _ONLY.items() if key != "judges" or any(run.judges for run in view.all_runs)}
+    only = {
+        key: text for key, text in _ONLY.items() if key != "judges" or any(len(run.judges) > 1 for run in view.all_runs)
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         state.type_in(
             "Search", "search", resets=_PLACE, placeholder="Question, reference or reply", icon=":material/search:"

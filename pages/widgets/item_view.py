@@ -1,21 +1,24 @@
 """One item: its pictures, its question and reference, and every run's reply."""
 
+import dataclasses
 import math
 import string
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...data.catalog import Run
 from ...data.errors import EvalsightError
 from ...figures.pictures import full_size
 from ...figures.viewer import Pane, viewer_figure
 from ...queries.item_details import Item, Picture, replies_to
+from ...queries.reviewed import readable
 from . import state
 from .item_panels import item_panels
 from .reply_cards import reply_cards
 from .text import notice, passage, say, tag
-from .variants import chosen_pictures
+from .variants import chosen_pictures, default_pictures
 from .view import View
 
 _VIEWER = {"scrollZoom": True, "displaylogo": False, "modeBarButtons": [["zoomIn2d", "zoomOut2d", "resetScale2d"]]}
@@ -24,26 +27,41 @@ _MOST_NUMBERS = 3  # as chips
 
 
 def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
-    runs = list(dict.fromkeys([*pinned, *view.scope.runs]))
+    runs = list(dict.fromkeys([*pinned, *sorted(view.scope.runs, key=lambda run: run.human)]))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         chips = (f"{name}: {text}" for name, text in _facets(view, item, numeric=False).items())
-        st.html(tag("div", "es-legend", inner="".join(tag("span", "es-chip", text) for text in chips)))
+        excluded = tag("strong", "es-chip es-wrong", "Excluded") * (item.item in readable(view.study).excluded)
+        st.html(tag("div", "es-legend", inner=excluded + "".join(tag("span", "es-chip", text) for text in chips)))
         outlines = any(picture.shapes for picture in item.pictures) and state.switch("Outlines", "outlines", True)
         maths = state.switch("Typeset maths", "maths")
 
-    panes = _panes(chosen_pictures(view, item.pictures, runs), outlines)
-    if len(panes) == 1:
-        left, right = st.columns(2, gap="medium")
+    with st.container():  # one element, whatever it holds, so that what follows is not drawn anew for each item
+        with _beside_pictures(view, item, _panes(chosen_pictures(view, item.pictures, runs), outlines)):
+            _question(item, maths)
+            _more(item, _facets(view, item, numeric=True), maths)
+        replies = replies_to(view.scope.of_runs(runs), item.item)
+        reply_cards(view, replies, runs, maths)
+    item_panels(view, item, replies)
+
+
+def question_and_pictures(view: View, item: Item, run: Run, maths: bool) -> None:
+    """As this run saw them, and without naming it."""
+    # The picture of a condition may bear the name of its model.
+    own = item.pictures if len(item.pictures) <= _MOST_ACROSS else default_pictures(item.pictures, [run])
+    panes = [dataclasses.replace(pane, title="") for pane in _panes(own, outlines=False)]
+    with st.container(), _beside_pictures(view, item, panes):
+        _question(item, maths)
+
+
+def _beside_pictures(view: View, item: Item, panes: Sequence[Pane]) -> DeltaGenerator:
+    """Draws them, and gives the place for the question: beside one or two, so that the replies stay in sight."""
+    if len(panes) in (1, 2):
+        left, right = st.columns([len(panes), 1], gap="medium")
     else:
         left, right = st.container(), st.container()
     with left:
         _viewers(view, panes, item.id)
-    with right:
-        _question(item, maths)
-        _more(item, _facets(view, item, numeric=True), maths)
-    replies = replies_to(view.scope.of_runs(runs), item.item)
-    reply_cards(view, replies, runs, maths)
-    item_panels(view, item, replies)
+    return right
 
 
 def _facets(view: View, item: Item, numeric: bool) -> dict[str, str]:
@@ -64,7 +82,7 @@ def _viewers(view: View, panes: Sequence[Pane], revision: str) -> None:
         across = math.ceil(len(panes) / lines)
         own = panes[line * across : (line + 1) * across]
         tallest = max(pane.picture.height / pane.picture.width for pane in own)
-        height = int(min(max(view.look.width / max(across, 2) * tallest, 200), 420)) + 26
+        height = int(min(max(view.look.width / (across + (len(panes) <= 2)) * tallest, 200), 420)) + 26
         shown = " ".join([revision, *(pane.title for pane in own)])
         figure = viewer_figure(own, height, shown, across if lines > 1 else None)
         st.plotly_chart(figure, config=_VIEWER, key=f"viewer-{line}" if line else "viewer")

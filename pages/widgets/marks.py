@@ -13,11 +13,18 @@ def verdict(score: float | None) -> tuple[str, str, str]:
     return "partial", "◐", percent(score)
 
 
-def mark(score: float | None, who: str, colour: str) -> str:
+def mark(score: float | None, who: str, colour: str, reviewed: bool = False) -> str:
     """A small sign, underlined in its run's colour."""
     style, sign, word = verdict(score)
-    label = f"{who}: {word}"
-    return tag("span", f"es-mark es-{style}", sign, title=label, aria_label=label, **_coloured(colour))
+    label = f"{who}: {word}" + ", by your review" * reviewed
+    return tag(
+        "span",
+        f"es-mark es-{style}" + " es-reviewed" * reviewed,
+        sign,
+        title=label,
+        aria_label=label,
+        **_coloured(colour),
+    )
 
 
 def badge(score: float | None, who: str = "") -> str:

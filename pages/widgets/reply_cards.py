@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...data.catalog import Run, Step
 from ...data.wording import listing
@@ -20,15 +21,39 @@ class _Passage(str):
     """A model's own words, as against the HTML around them."""
 
 
+def in_card_order(replies: Sequence[Reply]) -> list[Reply]:
+    """Those that have a place on a card."""
+    return [
+        each for _, own in itertools.groupby(replies, lambda reply: reply.run) for each in list(own)[:_MOST_REPLIES]
+    ]
+
+
+def who_replied(reply: Reply) -> str:
+    return f"Rater {reply.rater}" if reply.rater is not None else f"Repeat {reply.repeat}" if reply.repeat else ""
+
+
+def blind_card(reply: Reply, maths: bool) -> None:
+    """With no trace of the model or the verdict."""
+    say("Reply", "es-label")
+    _boxed(st.container(border=True, gap="xsmall", key="blind-reply"), _words(reply), maths)
+
+
+def _boxed(box: DeltaGenerator, pieces: Sequence[str], maths: bool) -> None:
+    for piece in pieces:
+        if isinstance(piece, _Passage) and maths:
+            box.markdown(with_maths(piece))
+        else:
+            box.html(tag("div", "es-text", piece) if isinstance(piece, _Passage) else piece)
+
+
 def reply_cards(view: View, replies: Sequence[Reply], runs: Sequence[Run], maths: bool) -> None:
     cards = [_card(view, run, list(own)) for run, own in itertools.groupby(replies, lambda reply: reply.run)]
     say("Replies", "es-label")
     if maths:
         for start in range(0, len(cards), _COLUMNS):
-            for column, card in zip(st.columns(min(len(cards), _COLUMNS)), cards[start:], strict=False):
-                box = column.container(border=True, height="stretch", gap="xsmall")
-                for piece in card:
-                    (box.markdown(with_maths(piece)) if isinstance(piece, _Passage) else box.html(piece))
+            for place, column in zip(range(start, len(cards)), st.columns(min(len(cards), _COLUMNS)), strict=False):
+                box = column.container(border=True, height="stretch", gap="xsmall", key=f"reply-card-{place}")
+                _boxed(box, cards[place], maths)
     elif cards:
         # One element for all: the browser draws it several times faster than a container for each.
         pieces = (
@@ -44,18 +69,33 @@ def reply_cards(view: View, replies: Sequence[Reply], runs: Sequence[Run], maths
 def _card(view: View, run: Run, replies: Sequence[Reply]) -> list[str]:
     scores = [reply.score for reply in replies if reply.score is not None]
     name = run_name(view.study.label(run), view.look.colour(run.model))
-    pieces = [tag("div", "es-head", inner=name + badge(sum(scores) / len(scores) if scores else None))]
+    marks = _selectable(replies[0]) if len(replies) == 1 else {"data_rated": ""} if run.human else {}
+    pieces = [tag("div", "es-head", inner=name + badge(sum(scores) / len(scores) if scores else None), **marks)]
     for reply in replies[:_MOST_REPLIES]:
         if len(replies) > 1:
-            who = f"Rater {reply.rater}" if reply.rater is not None else f"Repeat {reply.repeat}"
-            pieces.append(tag("div", "es-head es-turn", inner=tag("span", "es-note", who) + badge(reply.score)))
-        pieces += _reply(reply)
+            head = tag("span", "es-note", who_replied(reply)) + badge(reply.score)
+            pieces.append(tag("div", "es-head es-turn", inner=head, **_selectable(reply)))
+        pieces += [*_words(reply), *_facts(reply), *_reviews(view, reply)]
     if len(replies) > _MOST_REPLIES:
         pieces.append(tag("div", "es-note", f"And {len(replies) - _MOST_REPLIES:,} more."))
     return pieces
 
 
-def _reply(reply: Reply) -> list[str]:
+def _selectable(reply: Reply) -> dict[str, str]:
+    """What review_bar.js knows a reply by."""
+    return {} if reply.carried else {"data_reply": str(reply.response)}
+
+
+def _reviews(view: View, reply: Reply) -> list[str]:
+    off = "" if view.selection.apply_reviews in ("all", "verdicts") else " (switched off)"
+    said = [f"You: {reply.verdict}{off}"] * bool(reply.verdict)
+    said += [f"Audit label: {reply.label}".replace("unsure", "can't tell")] * bool(reply.label)
+    chips = "".join(tag("span", "es-tag", each) for each in (*said, *reply.tags))
+    pieces = [tag("div", "es-legend", inner=chips)] * bool(chips)
+    return pieces + [tag("div", "es-text es-remark", reply.note)] * bool(reply.note)
+
+
+def _words(reply: Reply) -> list[str]:
     pieces = [tag("div", "es-note", "Not retried: this is the baseline's reply.")] * reply.carried
     pieces += [piece for step in reply.steps for piece in _step(step)]
     if reply.reply and reply.reply.strip():
@@ -65,6 +105,10 @@ def _reply(reply: Reply) -> list[str]:
         pieces.append(tag("div", "es-note", "The file keeps no reply." if reply.reply is None else "Empty reply."))
     if reply.error:
         pieces.append(tag("div", "es-text es-error", f"Error: {reply.error}"))
+    return pieces
+
+
+def _facts(reply: Reply) -> list[str]:
     facts = [f"{name.replace('_', ' ')}: {value:,.6g}" for name, value in reply.measures.items()]
     if reply.answer and reply.answer.strip().lower() != (reply.reply or "").strip().lower():
         facts.insert(0, f"extracted: {reply.answer[:200]}")
@@ -72,7 +116,7 @@ def _reply(reply: Reply) -> list[str]:
     foot = (judges and tag("span", "es-note", "Judges") + judges) + "".join(
         tag("span", "es-note", each) for each in facts
     )
-    return pieces + [tag("div", "es-legend", inner=foot)] * bool(foot)
+    return [tag("div", "es-legend", inner=foot)] * bool(foot)
 
 
 def call_text(step: Step) -> str:

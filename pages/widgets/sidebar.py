@@ -13,6 +13,7 @@ from .grouping import GROUPING_NAMES
 from .links import BROWSE_NAMES
 from .text import say
 
+OF_BENCHMARK = ("model", "condition", "where", "judge", "metric", *GROUPING_NAMES, *BROWSE_NAMES)
 _OPEN_FACETS = 3
 _PLACE = ("item", "page")  # in Browse; it means nothing in another list
 _JUDGE_RULES = {"any": "Any judge accepts", "all": "All judges accept", "mean": "Mean of the judges"}
@@ -30,8 +31,7 @@ def filters(study: Study) -> tuple[str, Selection]:
     benchmark = next(iter(study.benchmarks))
     with st.sidebar:
         if len(study.benchmarks) > 1:
-            own = ("model", "condition", "where", "judge", "metric", *GROUPING_NAMES, *BROWSE_NAMES)
-            benchmark = state.choose("Benchmark", "benchmark", _shown(study, study.benchmarks), resets=own)
+            benchmark = state.choose("Benchmark", "benchmark", _shown(study, study.benchmarks), resets=OF_BENCHMARK)
         else:
             say(study.display.name(benchmark), "es-benchmark")
         runs = [run for run in study.runs if run.benchmark == benchmark]
