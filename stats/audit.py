@@ -9,7 +9,7 @@ _HALVINGS = 50
 
 
 def tango(up: ArrayLike, down: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
-    """Tango's (1998) score interval for (up - down) / n, where `up` and `down` count the two kinds of discordant pair."""
+    """Tango's (1998) score interval for (up - down) / n, from the counts of the two kinds of discordant pair."""
     up, down, n = np.broadcast_arrays(floats(up), floats(down), floats(n))
 
     def rejected(shift: Floats) -> np.ndarray:
@@ -36,8 +36,9 @@ def corrected(
 
     The judge's accuracy is `judged` on `size` replies, worth `effective` independent ones. Of these `n` are labelled:
     the labels raise the scores by `up` in all, and lower them by `down`. The paper has a normal interval and a sample
-    apart from the judged replies. Here the variance is that of two-phase sampling, var(label) / size + (1 / n - 1 / size)
-    var(label - score), and its parts are Wilson's and Tango's half-widths, squared and added as Newcombe does.
+    apart from the judged replies. Here the variance is that of two-phase sampling,
+    var(label) / size + (1 / n - 1 / size) var(label - score),
+    and its parts are Wilson's and Tango's half-widths, squared and added as Newcombe does.
     """
     shift = ratio(floats(up) - floats(down), n)
     estimate = np.clip(floats(judged) + shift, 0, 1)

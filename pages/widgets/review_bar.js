@@ -38,6 +38,7 @@ export default function ({ data, parentElement, setStateValue }) {
   function close(save) {
     const editing = kept.editing;
     kept.editing = null;
+    field.blur(); // or the page's own keys would still take it for typing
     form.hidden = true;
     if (save && editing && field.value !== editing.before) send(editing.action, field.value, editing.subject);
   }

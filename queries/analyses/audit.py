@@ -37,11 +37,11 @@ _JUDGE_COLUMNS = (
     Column("wrong", "Labelled wrong", "count"),
 )
 _METHOD = (
-    "A random sample of each run's replies was labelled without the verdict or the model's name in sight. The corrected "
-    "accuracy is the judged one plus the mean of label minus verdict in that sample (prediction-powered inference). Its "
-    "95% interval joins Tango's score interval for that mean with the Wilson interval of the accuracy. Verdicts "
-    "overridden while browsing play no part. Sensitivity is the share of replies labelled right that a judge accepts, "
-    "and specificity the share labelled wrong that it rejects; both have Wilson intervals."
+    "A random sample of each run's replies was labelled without the verdict or the model's name in sight. The "
+    "corrected accuracy is the judged one plus the mean of label minus verdict in that sample (prediction-powered "
+    "inference). Its 95% interval joins Tango's score interval for that mean with the Wilson interval of the accuracy. "
+    "Verdicts overridden while browsing play no part. Sensitivity is the share of replies labelled right that a judge "
+    "accepts, and specificity the share labelled wrong that it rejects; both have Wilson intervals."
 )
 
 
