@@ -172,7 +172,7 @@ def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
         # While its own file exists, the results in another folder are other results, whatever their names.
         if gone or study.config.simulated or (source and path.parent == source.parent):
             return run
-    if namesakes and anywhere:
+    if anywhere and not gone and (namesakes or any(source and path.name == source.name for path in by_file)):
         return OTHER_FOLDER
     opened = anywhere or (source is not None and any(source.is_relative_to(root) for root in reviews.roots))
     return NO_RUN if opened and gone else None

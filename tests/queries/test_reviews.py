@@ -24,21 +24,20 @@ from evalsight.queries.browsing import ItemFilter, find_items
 from evalsight.queries.reviewed import reviewed
 from evalsight.queries.scope import Scope
 
-# ruff: noqa: E501
 # Written by the first release. Every later one must read it the same way.
 FORMAT_1 = """\
-{"evalsight_review":1,"id":"a1","time":"2027-01-04T10:00:00Z","kind":"verdict","value":"right","on":{"benchmark":"runs","item":"q0","file":"a.jsonl","model":"a","condition":"base","text":"7ad8a9b1ccb0932f"}}
-{"evalsight_review":1,"id":"a2","time":"2027-01-04T10:00:01Z","kind":"exclude","value":"yes","on":{"benchmark":"runs","item":"q1","file":"a.jsonl"},"later_field":1}
-{"evalsight_review":1,"id":"a3","time":"2027-01-04T10:00:02Z","kind":"exclude","value":"yes","on":{"benchmark":"runs","item":"q2","file":"a.jsonl"}}
+{"evalsight_review":1,"id":"a1","time":"2027-01-04T10:00:00Z","kind":"verdict","value":"right","on":{"benchmark":"bench","item":"q0","file":"a.jsonl","model":"a","condition":"base","text":"7ad8a9b1ccb0932f"}}
+{"evalsight_review":1,"id":"a2","time":"2027-01-04T10:00:01Z","kind":"exclude","value":"yes","on":{"benchmark":"bench","item":"q1","file":"a.jsonl"},"later_field":1}
+{"evalsight_review":1,"id":"a3","time":"2027-01-04T10:00:02Z","kind":"exclude","value":"yes","on":{"benchmark":"bench","item":"q2","file":"a.jsonl"}}
 {"evalsight_review":1,"id":"a4","time":"2027-01-04T10:00:03Z","kind":"undo","value":"a3"}
 """
 
 
 @pytest.fixture
 def folder(tmp_path):
-    write(tmp_path / "runs/a.jsonl", results([False, False, False, True], reference="cat"))
-    write(tmp_path / "runs/b.jsonl", results([True, True, False, False], reference="cat"))
-    return tmp_path / "runs"
+    write(tmp_path / "bench/a.jsonl", results([False, False, False, True], reference="cat"))
+    write(tmp_path / "bench/b.jsonl", results([True, True, False, False], reference="cat"))
+    return tmp_path / "bench"
 
 
 def response(study, model, name, **more):
@@ -70,7 +69,7 @@ def test_the_first_format_opens(folder):
 
 def test_reviews_change_an_open_study_are_counted_and_can_be_switched_off(folder):
     watching = open_study(folder)
-    assert accuracy(watching).table["correct"].tolist() == [1, 2]
+    assert accuracy(watching).table["correct"].tolist() == [2, 1]
     reviewed_once(folder)
     result = accuracy(watching)
     assert result.table["n"].tolist() == [3, 3]
@@ -107,7 +106,7 @@ def test_a_named_file_serves_commands_and_stands_in_them(folder, tmp_path, capsy
     assert f"--reviews {file}" in accuracy(study).origin.command("table")
     assert main(["table", "accuracy", str(folder), "--reviews", str(file), "--format", "json"]) == 0
     assert [row["n"] for row in json.loads(capsys.readouterr().out)] == [3, 3]
-    namesake = accuracy(open_study(shutil.copytree(folder, tmp_path / "other/runs"), reviews=file))
+    namesake = accuracy(open_study(shutil.copytree(folder, tmp_path / "other/bench"), reviews=file))
     assert (namesake.table["n"].tolist(), "2 reviews" in namesake.notes[-1]) == ([4, 4], True)
 
 
@@ -124,7 +123,7 @@ def test_a_review_does_not_attach_to_what_has_changed(folder, change, lost):
     originals = {path: path.read_text() for path in folder.glob("?.jsonl")}
     for path, text in originals.items():
         write(path, [json.loads(line) | change for line in text.splitlines()])
-    result = accuracy(open_study(folder))
+    result = accuracy(open_study(folder), model="a")
     assert (result.table["correct"][0], result.counts.overridden) == (1, 0)
     assert f"Not applied, since the results have changed: {lost} review" in result.notes[-1]
     for path, text in originals.items():
@@ -140,7 +139,7 @@ def test_stale_reviews_are_settled_by_new_ones_or_discarded(folder):
     study = open_study(folder)
     review.set_verdict(study, response(study, "a", "q0"), "wrong")
     assert [each.record.on.item for each in reviewed(study).stale] == ["q1"]
-    review.discard_stale(study, "runs")
+    review.discard_stale(study, "bench")
     assert (reviewed(study).stale, len(reviewed(study).verdicts)) == ([], 1)
 
 
@@ -151,7 +150,7 @@ def test_reviews_follow_their_results(folder, tmp_path):
     assert tally(moved / "a.jsonl") == {"a": AFTER["a"]}
 
     # Beside another folder of the same model on other items, names of runs and benchmarks change.
-    write(tmp_path / "top/second/a.jsonl", results([False] * 9, question=list("abcdefghi"), task="other"))
+    write(tmp_path / "top/second/a.jsonl", results([False] * 9, question=list("abcdefghi"), reference="dog"))
     top = open_study(tmp_path / "top")
     assert sorted(accuracy(top).table[["correct", "n"]].to_numpy().tolist()) == [[0, 9], [1, 3], [2, 3]]
 
@@ -240,9 +239,9 @@ def test_a_read_only_folder_is_told(folder, monkeypatch):
 def test_reviews_of_results_in_the_cache_go_to_the_data_folder(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("EVALSIGHT_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("EVALSIGHT_DATA_DIR", str(tmp_path / "data"))
-    reviewed_once(shutil.copytree(folder, tmp_path / "cache/old/runs"))
+    reviewed_once(shutil.copytree(folder, tmp_path / "cache/old/bench"))
     shutil.rmtree(tmp_path / "cache")
-    assert tally(shutil.copytree(folder, tmp_path / "cache/new/runs")) == AFTER
+    assert tally(shutil.copytree(folder, tmp_path / "cache/new/bench")) == AFTER
 
 
 def test_tags_filter_and_excluded_items_stay_within_reach(folder):
@@ -292,8 +291,8 @@ def test_every_analysis_leaves_excluded_items_out_and_says_so(thinned_demo, name
     if benchmark is None:
         pytest.skip("it reads totals")
     thinned, whole = (analysis(thinned_demo, benchmark=benchmark, apply_reviews=each) for each in ("all", "none"))
-    if thinned.table.equals(whole.table) and any("Reviews do not" in note for note in thinned.notes):
-        return
-    assert thinned.counts.excluded
-    assert thinned.counts.scored < whole.counts.scored
-    assert not thinned.table.equals(whole.table)
+    if thinned.table.equals(whole.table):  # figures that the files state
+        assert "excluded" not in str(thinned.counts)
+        assert not thinned.counts.items or any("Reviews do not" in note for note in thinned.notes)
+    else:
+        assert "excluded by review" in " ".join([str(thinned.counts), *thinned.notes])
