@@ -11,6 +11,16 @@ from ..data.wording import listing
 from ..queries.scope import Scope
 from .naming import naming_of
 
+# The screen asks a question where a paper names a subject.
+_SUBJECTS = {
+    "compare": "Differences in accuracy between runs",
+    "contrasts": "Differences in accuracy between groups of items",
+    "independence": "Dependence of accuracy on the group of items",
+    "judges": "Agreement between judges",
+    "self-preference": "Judges' leniency to their own models",
+}
+_ON_INTERVALS = re.compile(r"(?:^|(?<=\. ))Intervals are .*?\.(?: |$)")
+
 
 def subject(study: Study, result: Result, table: Table) -> str:
     """What is shown, of which items."""
@@ -27,15 +37,18 @@ def subject(study: Study, result: Result, table: Table) -> str:
         f"where {' and '.join(kept)}" * bool(kept),
     ]
     about, title = ", ".join(filter(None, parts)), table.title
+    if title == result.origin.title:
+        title = _SUBJECTS.get(result.origin.name, title)
     if title.endswith("?"):
         return f"{title} {about[:1].upper()}{about[1:]}."
     return f"{title}{',' * (' ' in title)} {about}."
 
 
-def caption(study: Study, result: Result, table: Table, said: Iterable[str] = ()) -> str:
-    """The Result's own method names its intervals, tests and correction."""
+def caption(study: Study, result: Result, table: Table, said: Iterable[str] = (), intervals: bool = True) -> str:
+    """The Result's own method names its tests, its correction and, if they are shown, its `intervals`."""
+    method = result.method if intervals else _ON_INTERVALS.sub("", result.method).strip()
     simulated = ["Simulated data."] * result.origin.simulated
-    sentences = [*simulated, subject(study, result, table), f"n = {result.counts}", result.method, *said, *result.notes]
+    sentences = [*simulated, subject(study, result, table), f"n = {result.counts}", *said, method, *result.notes]
     return " ".join(filter(None, sentences))
 
 

@@ -11,9 +11,22 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
-from .forms import Chart, Unit, clickable, number, outline, plot_height, quantity, reference_lines, series_colour
+from .fonts import wrap
 from .look import ACCENT, Look
-from .slots import CHARACTER, quoted, slots, values, wrapped
+from .pieces import (
+    Chart,
+    Unit,
+    clickable,
+    explained,
+    log_ticks,
+    number,
+    outline,
+    plot_height,
+    quantity,
+    reference_lines,
+    series_colour,
+)
+from .slots import quoted, slots, values
 
 _NARROWEST = 13  # ems: the least width of a panel
 _DASHES = ([1, 0], [4, 2], [1, 1.5], [6, 2, 1, 2])
@@ -45,13 +58,13 @@ def lines(
     across, width = _grid(rows, look)
     if pd.api.types.is_numeric_dtype(rows["x"]):
         rows = rows[rows["x"] > 0] if log else rows
-        x = _number_across("x", rows["x"], look, x_title, x_unit, log, width)
+        x, below = _number_across("x", rows, rows["x"], look, x_title, x_unit, log)
     else:
         places = slots(rows["x"])
         rows = rows.assign(slot=places.of_row)
-        x = places.across(look, width, title=x_title)
-    scale = alt.Scale(zero=unit != "number", nice=True)
-    y = alt.Y("value:Q", axis=quantity(title, unit, look), scale=scale)
+        x, below = places.across(look, width, title=x_title if rows["panel"].nunique() < 2 else None), x_title
+    scale = alt.Scale(zero=unit != "number", nice=5)
+    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
@@ -70,7 +83,9 @@ def lines(
         rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
         label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
         layers.append(label.encode(y=y, text="text:N"))
-    return _in_panels(layers, rows, look, across, width, "x" if own_x else None)
+    chart = _in_panels(layers, rows, look, across, width, "x" if own_x else None, below)
+    sized = ["A point's area grows with its number of responses."] * ("n" in rows)
+    return explained(chart, *sized, intervals="low" in rows)
 
 
 def histogram(
@@ -96,15 +111,30 @@ def histogram(
     across, width = _grid(rows, look)
     top = rows.groupby(["panel", "start"])["value"].cumsum() if stacked else rows["value"]
     rows = rows.assign(base=top - rows["value"], value=top)
-    x = _number_across("start", pd.concat([rows["start"], rows["end"]]), look, x_title, x_unit, log, width)
+    x, below = _number_across("start", rows, pd.concat([rows["start"], rows["end"]]), look, x_title, x_unit, log)
     overlaid = not stacked and rows["series"].nunique() > 1
-    bins = alt.Chart().mark_rect(
-        opacity=0.6 if overlaid else 1, cursor="pointer", x2Offset=-look.em(0.05), **outline(look)
-    )
-    y = alt.Y("value:Q", axis=quantity(title, unit, look))
-    bins = bins.encode(x=x, x2="end:Q", y=y, y2="base:Q", color=_colour(rows, look, "bar" if stacked else "area"))
-    layers = [clickable(bins), *reference_lines(references or {}, look, "x")]
-    return _in_panels(layers, rows, look, across, width, "y" if own_y else None)
+    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)))
+    colour = _colour(rows, look, "bar" if stacked else "line" if overlaid else "area")
+    style = {"opacity": 0.18} if overlaid else {"x2Offset": -look.em(0.05), **outline(look)}
+    bins = alt.Chart().mark_rect(cursor="pointer", **style).encode(x=x, x2="end:Q", y=y, y2="base:Q", color=colour)
+    layers = [clickable(bins.transform_filter("!isValid(datum.corner)")), *reference_lines(references or {}, look, "x")]
+    if overlaid:  # fills alone would mix to a third colour
+        edge = alt.Chart().transform_filter("isValid(datum.corner)").mark_line(strokeWidth=look.em(0.12), tooltip=None)
+        layers.insert(0, edge.encode(x=x, y=y, color=colour, order="corner:Q"))
+        rows = pd.concat([rows, _corners(rows)], ignore_index=True)
+    return explained(_in_panels(layers, rows, look, across, width, "y" if own_y else None, below), intervals=False)
+
+
+def _corners(bins: pd.DataFrame) -> pd.DataFrame:
+    """The outline of each series' bins. It drops to 0 across a gap."""
+    corners: list[tuple[Any, ...]] = []
+    for names, own in bins.groupby(["panel", "series", "colour"], sort=False):
+        path: list[tuple[float, float]] = []
+        for start, end, value in own.sort_values("start")[["start", "end", "value"]].to_numpy():
+            path = path[:-1] if path and math.isclose(path[-1][0], start) else [*path, (start, 0)]
+            path += [(start, value), (end, value), (end, 0)]
+        corners += [(*names, *point, at) for at, point in enumerate(path)]
+    return pd.DataFrame(corners, columns=["panel", "series", "colour", "start", "value", "corner"])
 
 
 def _with_defaults(rows: pd.DataFrame) -> pd.DataFrame:
@@ -132,20 +162,20 @@ def _series_channels(rows: pd.DataFrame, look: Look) -> tuple[alt.Color, dict[st
     )
 
 
-def _number_across(field: str, known: pd.Series, look: Look, title: str, unit: Unit, log: bool, width: float) -> alt.X:
-    axis = quantity(title, unit, look, grid=False, labelOverlap="greedy", labelSeparation=look.em(0.5))
-    known = known.dropna()
+def _number_across(
+    field: str, rows: pd.DataFrame, known: pd.Series, look: Look, title: str, unit: Unit, log: bool
+) -> tuple[alt.X, str | list[str]]:
+    """The channel, and its title, which panels share."""
+    axis = quantity(title, unit, look, 0.85 * look.width, grid=False, labelOverlap="greedy")
+    known, width, below = known.dropna(), _grid(rows, look)[1], axis["title"]
+    if rows["panel"].nunique() > 1:
+        axis["title"] = None
     if log and len(known):
-        decades = range(math.floor(math.log10(known.min())), math.ceil(math.log10(known.max())) + 1)
-        room = width / look.em(3.5) / max(math.log10(known.max() / known.min()), 0.1)  # labels a decade
-        steps = (1, 2, 5) if room >= 3 else (1, 3) if room >= 2 else (1,)
-        ticks = [step * 10.0**decade for decade in decades for step in steps]
-        inside = [tick for tick in ticks if known.min() <= tick <= known.max()]
-        axis["values"], axis["format"] = inside if len(inside) > 1 else [known.min(), known.max()], ",~f"
+        axis["values"], axis["format"] = log_ticks(known, width, look), ",~f"
     elif unit == "number" and (known % 1 == 0).all():
-        axis["tickMinStep"] = 1
+        axis["tickMinStep"], axis["labelExpr"] = 1, "datum.value % 1 ? '' : format(datum.value, ',')"
     scale = alt.Scale(type="log" if log else "linear", zero=False, nice=False, padding=look.em(0.7))
-    return alt.X(f"{field}:Q", axis=axis, scale=scale)
+    return alt.X(f"{field}:Q", axis=axis, scale=scale), below
 
 
 def _grid(rows: pd.DataFrame, look: Look) -> tuple[int, float]:
@@ -156,20 +186,38 @@ def _grid(rows: pd.DataFrame, look: Look) -> tuple[int, float]:
     return across, (look.width - look.em(4.5) - look.em(1.4) * (across - 1)) / across
 
 
+def _height(rows: pd.DataFrame, look: Look, width: float) -> float:
+    return plot_height(look) if rows["panel"].nunique() < 2 else min(look.em(15), 0.66 * width)
+
+
 def _in_panels(
-    layers: Sequence[alt.Chart], rows: pd.DataFrame, look: Look, across: int, width: float, own: str | None
+    layers: Sequence[alt.Chart],
+    rows: pd.DataFrame,
+    look: Look,
+    across: int,
+    width: float,
+    own: str | None,
+    title: str | list[str],
 ) -> Chart:
+    """Each panel has its own ticks of `x`, as one in a short last row has none below it. The title stands once."""
     names = list(dict.fromkeys(rows["panel"]))
     if len(names) < 2:
         return alt.LayerChart(layer=list(layers), data=values(rows), height=plot_height(look))
     rows = rows.assign(pane=[names.index(name) for name in rows["panel"]])
-    headings = quoted(wrapped(names, int(width / look.em(CHARACTER * 1.1))))
-    header = alt.Header(title=None, labelExpr=f"{headings}[datum.value]", labelFontWeight="bold")
+    headings = [wrap(name, width / look.font_size, 3, look.serif, bold=True) for name in names]
+    header = alt.Header(
+        title=title,
+        titleOrient="bottom",
+        titlePadding=look.em(0.4),
+        labelExpr=f"{quoted(headings)}[datum.value]",
+        labelFontWeight="bold",
+    )
     return alt.FacetChart(
         data=values(rows),
         facet=alt.Facet("pane:O", header=header),
-        spec=alt.LayerChart(layer=list(layers), width=width, height=min(look.em(15), 0.72 * width)),
+        spec=alt.LayerChart(layer=list(layers), width=width, height=_height(rows, look, width)),
         columns=across,
-        spacing=look.em(1.4),
-        resolve={"scale": {own: "independent"}} if own else alt.Undefined,
+        align="each",
+        spacing={"column": look.em(1.4), "row": look.em(0.8)},
+        resolve={"scale": {own: "independent"} if own else {}, "axis": {"x": "independent"}},
     )

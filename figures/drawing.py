@@ -9,8 +9,8 @@ from altair.utils.schemapi import debug_mode
 from ..data.analyses import module_of
 from ..data.errors import EvalsightError, unknown
 from ..data.result import Result
-from .forms import Chart
 from .look import Look
+from .pieces import Chart
 
 
 def views_of(name: str) -> dict[str, Callable[[Result, Look], Chart]]:

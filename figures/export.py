@@ -20,7 +20,8 @@ from .look import Look, look_of
 from .sheet import Sheet, fitted, heading, sheet_of
 
 MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
-_PAGE_HEIGHT = 620  # points: what the venues' pages leave above a caption
+PAGE_HEIGHT = 620  # points: what the venues' pages leave above a caption
+_TALLEST = 5 * PAGE_HEIGHT
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,15 @@ def figure_of(study: Study, result: Result, style: FigureStyle) -> Figure:
         result, tests = with_standings(study, result)
         said += [f"† marks the best model, and those not significantly worse. {tests}"] if tests else []
     spec = specification(result, look, style.view)
+    if (tall := spec.get("height", 0)) > _TALLEST and not style.figure_height:
+        raise EvalsightError(height_note(tall)[0])
+    key = spec.pop("usermeta", {})
+    said += key.get("key", [])
     said += _finish(spec, study, result, style, look)
     height = length(style.figure_height, "--figure-height", 50, 3000) if style.figure_height else None
     sheet = _sheet(spec, look, style.title, result.origin.simulated, height)
-    return Figure(sheet, caption(study, result, result.main, said), command(study, result.origin, "figure", style))
+    words = caption(study, result, result.main, said, key.get("intervals", True))
+    return Figure(sheet, words, command(study, result.origin, "figure", style))
 
 
 def has_axis(study: Study, result: Result, style: FigureStyle) -> bool:
@@ -55,11 +61,6 @@ def has_axis(study: Study, result: Result, style: FigureStyle) -> bool:
 
 def _chart_look(study: Study, style: FigureStyle) -> Look:
     return dataclasses.replace(paper_look(study, style), values=style.value_labels, marks=style.significance)
-
-
-def figure_bytes(result: Result, look: Look, suffix: str, view: str | None = None) -> bytes:
-    """A chart as it is, at the width of `look`."""
-    return _sheet(specification(result, look, view), look, None, result.origin.simulated, None).file(suffix)
 
 
 def _sheet(spec: Spec, look: Look, title: str | None, simulated: bool, height: float | None) -> Sheet:
@@ -76,7 +77,7 @@ def _sheet(spec: Spec, look: Look, title: str | None, simulated: bool, height: f
 
 def height_note(height: float) -> list[str]:
     remedy = "Select fewer runs or groups, or another view."
-    return [f"At {height:.0f} pt, this figure is taller than a page. {remedy}"] if height > _PAGE_HEIGHT else []
+    return [f"At {height:.0f} pt, this figure is taller than a page. {remedy}"] if height > PAGE_HEIGHT else []
 
 
 def _finish(spec: Spec, study: Study, result: Result, style: FigureStyle, look: Look) -> list[str]:

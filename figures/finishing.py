@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..data.errors import EvalsightError
-from .forms import reference_lines
 from .look import Look
+from .pieces import reference_lines
 
 Spec = dict[str, Any]
 _PARTS = ("concat", "hconcat", "vconcat")

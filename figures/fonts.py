@@ -18,6 +18,8 @@ FAMILIES = {"sans": "Liberation Sans, Arial, Helvetica, sans-serif", "serif": "S
 _SHIPPED = ("STIXGeneral*.ttf", "DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
 _UNASSIGNED = "\U0010fffd"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_OTHER_WIDTHS = {"·": 0.3, "†": 0.56, "\xa0": 0.28}
+_SPACES = re.compile(r"[^\S\xa0]+")
 _BREAKS = re.compile(r"[^ \-_/]*[ \-_/]*")
 
 
@@ -45,7 +47,7 @@ def _widths(serif: bool, bold: bool) -> dict[str, float]:
     name = (("Helvetica", "Helvetica-Bold"), ("Times-Roman", "Times-Bold"))[serif][bold]
     metrics = (_folder() / "pdfcorefonts" / f"{name}.afm").read_text(encoding="latin-1")
     listed = re.findall(r"^C (\d+) ; WX (\d+)", metrics, re.MULTILINE)
-    return {chr(int(code)): int(width) / 1000 for code, width in listed if int(code) < 127} | {"·": 0.3, "†": 0.56}
+    return {chr(int(code)): int(width) / 1000 for code, width in listed if int(code) < 127} | _OTHER_WIDTHS
 
 
 def without_controls(text: str) -> str:
@@ -53,6 +55,7 @@ def without_controls(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
+@functools.lru_cache(32768)
 def text_width(text: str, serif: bool = False, bold: bool = False) -> float:
     """In ems."""
     widths = _widths(serif, bold)
@@ -68,7 +71,7 @@ def wrap(text: str, room: float, most: int = 3, serif: bool = False, bold: bool 
     def fits(line: str) -> bool:
         return text_width(line.rstrip(), serif, bold) <= room
 
-    text = " ".join(text.split())
+    text = _SPACES.sub(" ", text).strip()
     keep = int(room * most * 6)  # more characters than can show
     text = text if len(text) <= 2 * keep else f"{text[:keep]} {text[-keep:]}"
     lines = [""]

@@ -74,7 +74,9 @@ def grid_of(study: Study, result: Result, style: TableStyle, part: str | None = 
         said.append(
             "The best model is in bold" + (f"; † marks those not significantly worse. {tests}" if tests else ".")
         )
-    return dataclasses.replace(grid, caption=caption(study, result, table, said), legend=" ".join(said))
+    return dataclasses.replace(
+        grid, caption=caption(study, result, table, said, any(each.high for each in shown)), legend=" ".join(said)
+    )
 
 
 def _in_order(frame: pd.DataFrame, display: Display) -> pd.DataFrame:

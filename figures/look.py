@@ -49,9 +49,13 @@ class Look:
         return self.font == FAMILIES["serif"]
 
     @property
+    def on_screen(self) -> bool:
+        return self.font not in FAMILIES.values()
+
+    @property
     def leading(self) -> float:
         """The space between rows, in ems. Paper is dearer than screen."""
-        return 0.5 if self.font in FAMILIES.values() else 0.9
+        return 0.9 if self.on_screen else 0.4
 
     @property
     def ems(self) -> float:

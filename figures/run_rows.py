@@ -1,11 +1,11 @@
-"""A Result's rows by run, for the charts about people and about length."""
+"""A Result's rows by run, and with their tests."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from ..data.result import Result, Table
-from ..data.wording import p_clause
+from ..data.wording import p_value
 from ..queries.counting import UNIT_NAMES
 from ..stats.intervals import ALPHA
 from .labels import in_display_order, panels, plotted
@@ -23,8 +23,14 @@ def run_rows(result: Result, look: Look, table: Table | None = None, keys: Seque
 
 def tested(rows: pd.DataFrame, value: str) -> pd.DataFrame:
     """For a forest plot: a row for each run, hollow unless its adjusted p is significant."""
-    texts = [p_clause(p, "adj. p") + " *" * (p < ALPHA) if p == p else "undefined" for p in rows["p_adjusted"]]
-    return rows.assign(label=rows["run"], value=rows[value], text=texts, hollow=~(rows["p_adjusted"] < ALPHA))
+    return with_p(rows.assign(label=rows["run"], value=rows[value]))
+
+
+def with_p(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the adjusted p beside each estimate, which is hollow unless that is significant."""
+    notes = [p_value(p) + "*" * (p < ALPHA) for p in rows["p_adjusted"]]
+    adjusted = "p" not in rows or not rows["p"].equals(rows["p_adjusted"])
+    return rows.assign(note=notes, note_title="adj. p" if adjusted else "p", hollow=~(rows["p_adjusted"] < ALPHA))
 
 
 def unit_of(result: Result) -> str:

@@ -2,8 +2,9 @@
 
 import itertools
 import json
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,6 @@ import pandas as pd
 
 from .fonts import wrap
 from .look import Look
-
-CHARACTER = 0.55  # the mean width of one, in ems
 
 
 @dataclass(frozen=True)
@@ -24,17 +23,14 @@ class Slots:
     labels: list[str]  # by slot; blank for the slot that opens a panel
     headings: dict[int, str]  # by that slot
 
-    @property
-    def longest(self) -> int:
-        return max(map(len, self.labels), default=0)
-
-    def scale(self, padding: float = 0.1) -> alt.Scale:
-        return alt.Scale(type="band", domain=list(range(len(self.labels))), paddingInner=padding, paddingOuter=0.1)
+    def scale(self, padding: float, domain: list[int] | None = None) -> alt.Scale:
+        domain = domain or list(range(len(self.labels)))
+        return alt.Scale(type="band", domain=domain, paddingInner=padding, paddingOuter=padding / 2)
 
     def _lines(self, look: Look, share: float) -> list[list[str]]:
         """All rows are as tall as the tallest, so labels get more than their share if that keeps each on one line."""
-        widest = max(look.span(self.labels), look.span(self.headings.values(), bold=True)) / look.font_size + 0.01
-        room = widest if widest <= 1.35 * share * look.ems else max(share * look.ems, 4)
+        widest = look.span(self.labels) / look.font_size + 0.01
+        room = max(widest if widest <= 1.4 * share * look.ems else 0, share * look.ems, 4)
         return [
             wrap(self.headings.get(slot, label), room, 3, look.serif, slot in self.headings)
             for slot, label in enumerate(self.labels)
@@ -44,14 +40,24 @@ class Slots:
         """The width that the labels of `down` take."""
         return look.span(line for lines in self._lines(look, share) for line in lines) + look.em(1)
 
-    def down(self, look: Look, share: float = 0.35, padding: float = 0.1) -> tuple[alt.Y, float]:
-        """The y channel, with labels wrapped into a share of the width, and the height that one slot needs."""
+    def down(self, look: Look, share: float = 0.35, padding: float = 0.1, least: float = 0) -> tuple[alt.Y, float]:
+        """The y channel, with labels wrapped into a share of the width, and its height. A slot has at `least` that.
+
+        A heading of several lines rises into empty slots, so that it makes no row taller.
+        """
         lines = self._lines(look, share)
+        tallest = max((len(each) for slot, each in enumerate(lines) if slot not in self.headings), default=1)
+        step = max(look.em(look.leading + 1.1 * tallest - 0.15 * (tallest > 1)), least)
+        domain: list[int] = []
+        shifts: list[float] = []
+        for slot, each in enumerate(lines):
+            empty = max(math.ceil(look.em(1.1 * len(each) + 0.2) / step) - 1, 0) if slot in self.headings else 0
+            domain += [*range(-len(domain) - 1, -len(domain) - 1 - empty, -1), slot]
+            shifts.append((1 - len(each)) * look.em(1.1 if empty else 0.55))
         bold = alt.ExprRef(f"indexof({list(self.headings)}, datum.value) < 0 ? 'normal' : 'bold'")
-        centred = alt.ExprRef(f"{[(1 - len(each)) * look.em(0.55) for each in lines]}[datum.value]")
-        axis = _axis(lines, look, labelFontWeight=bold, labelOffset=centred)
-        channel = alt.Y("slot:O", scale=self.scale(padding), axis=axis)
-        return channel, look.em(look.leading + 1.1 * max(map(len, lines), default=1))
+        centred = alt.ExprRef(f"{shifts}[datum.value]") if any(shifts) else 0
+        axis = _axis(lines, look, labelFontWeight=bold, labelOffset=centred, values=list(range(len(lines))))
+        return alt.Y("slot:O", scale=self.scale(padding, domain), axis=axis), step * len(domain)
 
     def across(
         self, look: Look, room: float, field: str = "slot", padding: float = 0.1, title: str | None = None
@@ -59,8 +65,8 @@ class Slots:
         """The x channel over `room` of width. Labels are wrapped if their words fit, else slanted, else upright."""
         step = room / max(len(self.labels), 1) / look.font_size
         words = look.span(word for label in self.labels for word in re.split(r"(?<=[ \-_/])", label))
-        level = [wrap(label, step - 0.5, 9, look.serif) for label in self.labels] if step > 1.5 else []
-        if level and words <= look.em(step - 0.5) and max(map(len, level)) <= 3:
+        level = [wrap(label, step - 0.3, 9, look.serif) for label in self.labels] if step > 1.5 else []
+        if level and words <= look.em(step - 0.3) and max(map(len, level)) <= 3:
             axis = _axis(level, look, labelAngle=0)
         else:
             lines = [wrap(label, min(20, 0.5 * look.ems), 1, look.serif) for label in self.labels]
@@ -106,11 +112,6 @@ def slots(labels: Iterable[str], panels: Iterable[str] | None = None, *, leading
         places |= {(panel, label): len(texts) + index for index, label in enumerate(members)}
         texts += members
     return Slots([places[key] for key in keys], texts, headings)
-
-
-def wrapped(texts: Sequence[str], width: int) -> list[list[str]]:
-    """`width` is in characters."""
-    return [wrap(text, max(width, 6) * CHARACTER) for text in texts]
 
 
 def quoted(texts: Any) -> str:

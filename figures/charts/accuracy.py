@@ -4,7 +4,8 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals, fits_upright, grouped_bars, heat_map
+from .. import forms
+from ..forms import Chart, dot_intervals, explained, fits_upright, grouped_bars, heat_map
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
 
@@ -42,6 +43,11 @@ def dots(result: Result, look: Look) -> Chart:
 
 def bars(result: Result, look: Look) -> Chart:
     rows = in_display_order(_rows(result, look), look)
+    if not {"group", "within"} & set(rows):  # each bar is named where it stands, with no legend
+        rows = rows.assign(label=rows["run"], panel=panels(rows, look, ("benchmark",)))
+        return forms.bars(
+            rows.assign(text=rows["value"].map(hundredths) + rows["mark"]), look, "Accuracy", "rate", whiskers=True
+        )
     rows = rows.assign(series=rows["run"], panel=panels(rows, look, ("benchmark", "within")))
     return grouped_bars(rows, look, "Accuracy")
 
@@ -49,8 +55,10 @@ def bars(result: Result, look: Look) -> Chart:
 def heat(result: Result, look: Look) -> Chart:
     rows = in_display_order(_rows(result, look), look)
     means = result.extras.get("means")
+    said: list[str] = []
     if means is not None and "group" in rows and (means.frame["models"] > 1).any():
         more = plotted(result, look, means).rename(columns={"accuracy": "value"})
+        said.append("In the mean, each model weighs the same, and people are left out.")
         several = rows["condition"].nunique() > 1
         label = [look.display.run(_MEAN, each) if several else _MEAN for each in more["condition"]]
         rows = pd.concat(
@@ -60,8 +68,10 @@ def heat(result: Result, look: Look) -> Chart:
     runs, groups, headings = rows["run"], rows["label"], panels(rows, look, ("benchmark", "within"))
     # Runs are rows, as papers print them, unless the groups are too many for their numbers to fit.
     if groups.nunique() > max(20, runs.nunique()) or runs.nunique() <= 0.7 * look.ems / 2.3 < groups.nunique():
-        return heat_map(rows.assign(label=groups, panel=headings, column=runs), look, "Accuracy")
-    return heat_map(rows.assign(label=runs, column=groups, column_panel=headings), look, "Accuracy")
+        rows = rows.assign(label=groups, panel=headings, column=runs)
+    else:
+        rows = rows.assign(label=runs, column=groups, column_panel=headings)
+    return explained(heat_map(rows, look, "Accuracy"), *said)
 
 
 VIEWS = {"auto": automatic, "bars": bars, "heatmap": heat, "dots": dots}

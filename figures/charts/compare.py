@@ -3,11 +3,12 @@
 import pandas as pd
 
 from ...data.result import Result, Table
-from ...data.wording import hundredths, p_clause
+from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
 from ..forms import Chart, dot_intervals, heat_map
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..run_rows import with_p
 
 _MOST_LISTED = 6  # pairs
 
@@ -41,17 +42,11 @@ def forest(result: Result, look: Look) -> Chart:
     if overall := result.extras.get("overall"):
         first = _rows(result, look, overall).assign(label=overall.title, panel="", row=-1)
         rows = pd.concat([first, rows], ignore_index=True)
-    adjusted = (rows["family_size"] > 1) & (result.origin.selection.correction != "none")
-    texts = [
-        f"{hundredths(gap, signed=True)}   {p_clause(p, 'adj. p' if corrected else 'p')}{' *' * (p < ALPHA)}"
-        if p == p
-        else "no shared item"
-        for gap, p, corrected in zip(rows["value"], rows["p_adjusted"], adjusted, strict=True)
-    ]
+    texts = [hundredths(gap, signed=True) if gap == gap else "no shared item" for gap in rows["value"]]
     ahead = rows["model_a"].where(rows["value"] >= 0, rows["model_b"])
     rows = rows.assign(colour=[look.colour(model) for model in ahead], text=texts)
     title = rows["pair"].iloc[0] if place and rows["pair"].nunique() == 1 else "Difference in accuracy"
-    return dot_intervals(rows, look, title, "points", rule=0)
+    return dot_intervals(with_p(rows), look, title, "points", rule=0)
 
 
 def matrix(result: Result, look: Look) -> Chart:

@@ -29,7 +29,7 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
         label=names(rows["model"], look),
         colour=[look.colour(model) for model in rows["model"]],
         part=panels(rows, look, ("benchmark", "within", "group")),
-        text=bound.map({True: "≤ ", False: ""}) + signed + significant.map({True: " *", False: ""}),
+        text=bound.map({True: "≤ ", False: ""}) + signed + significant.map({True: "*", False: ""}),
         hollow=~significant,
     )
 
@@ -46,12 +46,15 @@ def changes(result: Result, look: Look) -> Chart:
 
 def heat(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
+    rows = rows.assign(text=rows["text"].str.removeprefix("≤ "))  # the heading says so
     if rows["part"].nunique() > 1:
         rows = rows.assign(panel=rows["heading"], column=rows["part"])
         if "group" in rows:
             rows = rows.assign(
                 column=names(rows["group"], look), column_panel=panels(rows, look, ("benchmark", "within"))
             )
+    elif rows["heading"].nunique() > rows["label"].nunique():
+        rows = rows.assign(column=rows["label"], label=rows["heading"])
     else:
         rows = rows.assign(column=rows["heading"])
     return heat_map(rows.assign(value=rows["difference"]), look, "Change in accuracy", diverging=True, unit="points")

@@ -1,20 +1,27 @@
-"""The difference within each pair of groups: a list while it is short, a matrix after that."""
+"""The difference within each pair of groups: a list while it is short, then a matrix a run, then one for all runs."""
 
 import pandas as pd
 
 from ...data.result import Result
-from ...data.wording import hundredths, p_clause
+from ...data.wording import count, hundredths
 from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals, heat_map
+from ..forms import Chart, dot_intervals, explained, heat_map
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..run_rows import with_p
 
 _MOST_LISTED = 30
+_MOST_ROWS = 32  # of matrices, one below the other
+_PANEL = ("benchmark", "within")
 
 
 def automatic(result: Result, look: Look) -> Chart:
     square = len(result.table) > _MOST_LISTED and result.table["group_b"].nunique() > 2
-    return (matrix if square else forest)(result, look)
+    rows = len(
+        result.table.drop_duplicates([key for key in (*_PANEL, "model", "condition", "group_a") if key in result.table])
+    )
+    several = len(result.table.drop_duplicates(["model", "condition"])) > 1
+    return (forest if not square else summary if several and rows > _MOST_ROWS else matrix)(result, look)
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
@@ -26,9 +33,8 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 def forest(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
     pairs = zip(names(rows["group_a"], look), names(rows["group_b"], look), strict=True)
-    texts = [p_clause(p, "adj. p") + " *" * (p < ALPHA) for p in rows["p_adjusted"]]
-    rows = rows.assign(label=[f"{a} − {b}" for a, b in pairs], text=texts)
-    return dot_intervals(rows, look, "Difference in accuracy", "points", rule=0)
+    rows = rows.assign(label=[f"{a} − {b}" for a, b in pairs])
+    return dot_intervals(with_p(rows), look, "Difference in accuracy", "points", rule=0)
 
 
 def matrix(result: Result, look: Look) -> Chart:
@@ -40,4 +46,31 @@ def matrix(result: Result, look: Look) -> Chart:
     return heat_map(rows, look, "Row minus column", diverging=True, unit="points")
 
 
-VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix}
+def summary(result: Result, look: Look) -> Chart:
+    """For each ordered pair, the runs that are significantly better on the first. A click opens the clearest one."""
+    rows = plotted(result, look)
+    rows = rows.assign(panel=panels(rows, look, _PANEL), found=rows["p_adjusted"] < ALPHA)
+    a, b = names(rows["group_a"], look), names(rows["group_b"], look)
+    both = pd.concat(
+        [
+            rows.assign(label=a, column=b, value=rows["found"] & (rows["difference"] > 0)),
+            rows.assign(label=b, column=a, value=rows["found"] & (rows["difference"] < 0)),
+        ]
+    )
+    groups = both[["panel", "label"]].drop_duplicates()
+    diagonal = groups.assign(column=groups["label"], row=-1, tip=groups["label"])  # first, to set the order
+    both = both.sort_values(["value", "p_adjusted"], ascending=[False, True], kind="stable")
+    cells = both.groupby(["panel", "label", "column"], as_index=False).agg(
+        value=("value", "sum"), tested=("p_adjusted", "count"), row=("row", "first")
+    )
+    cells["tip"] = [
+        f"Significantly better on {first} than on {second}: {found} of {count(tested, 'run')}"
+        for first, second, found, tested in cells[["label", "column", "value", "tested"]].to_numpy()
+    ]
+    cells = pd.concat([diagonal, cells.assign(value=cells["value"].where(cells["tested"] > 0))], ignore_index=True)
+    runs = len(rows.drop_duplicates(["model", "condition"]))
+    chart = heat_map(cells, look, f"Runs significantly better on row than on column, of {runs}", unit="number")
+    return explained(chart, f"A cell counts the runs with an adjusted p under {ALPHA:g}, in that direction.")
+
+
+VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix, "summary": summary}

@@ -19,12 +19,14 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 
 def success(result: Result, look: Look) -> Chart:
     rows = _rows(result, look).rename(columns={"sr": "value"}).drop(columns="n")
-    return lines(rows if rows["run"].nunique() <= _MOST_BANDS else rows.drop(columns="low"), look, "SR", _BUDGET)
+    return lines(
+        rows if rows["run"].nunique() <= _MOST_BANDS else rows.drop(columns="low"), look, "Success rate", _BUDGET
+    )
 
 
 def gain(result: Result, look: Look) -> Chart:
     rows = _rows(result, look).rename(columns={"gain": "value"}).drop(columns=["n", "low", "high"])
-    return lines(rows[rows["budget"] >= 2], look, "Gain in SR over a budget of 2", _BUDGET, "points")
+    return lines(rows[rows["budget"] >= 2], look, "Gain over a budget of 2", _BUDGET, "points")
 
 
 VIEWS = {"success": success, "gain": gain}

@@ -1,11 +1,10 @@
 """The gap between two groups under each condition, model by model."""
 
 from ...data.result import Result
-from ...data.wording import p_clause
-from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals
+from ..forms import Chart, dot_intervals, explained
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..run_rows import with_p
 
 
 def gaps(result: Result, look: Look) -> Chart:
@@ -17,12 +16,10 @@ def gaps(result: Result, look: Look) -> Chart:
         panel=panels(rows, look, ("benchmark", "model", "within")),
         colour=[look.colour(model) for model in rows["model"]],
         value=rows["difference"],
-        hollow=~(rows["p_adjusted"] < ALPHA),
-        text=[p_clause(p, "adj. p") + " *" * (p < ALPHA) for p in rows["p_adjusted"]],
     )
     first, second = (look.display.name(rows[key].iloc[0]) for key in ("group_a", "group_b"))
-    borrowed = "; † one group at baseline" if rows["borrowed"].notna().any() else ""
-    return dot_intervals(rows, look, f"Accuracy, {first} − {second}{borrowed}", "points", rule=0)
+    chart = dot_intervals(with_p(rows), look, f"Accuracy, {first} − {second}", "points", rule=0)
+    return explained(chart, *["† One group's score is that at baseline."] * bool(rows["borrowed"].notna().any()))
 
 
 VIEWS = {"gaps": gaps}

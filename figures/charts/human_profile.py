@@ -3,7 +3,8 @@
 from ...data.result import Result
 from ..curves import lines
 from ..forms import Chart
-from ..look import Look
+from ..labels import names
+from ..look import PALETTE, Look
 from ..run_rows import run_rows
 
 
@@ -14,6 +15,9 @@ def scatter(result: Result, look: Look) -> Chart:
     rows = rows.assign(
         x=rows["people"], value=rows["accuracy"], panel=rows["heading"], colour=rows["model"].map(look.colour)
     )
+    if (points := rows["group" if "group" in rows else "condition"]).nunique() <= len(PALETTE):
+        colours = dict(zip(points.unique(), PALETTE, strict=False))
+        rows = rows.assign(series=names(points, look), colour=points.map(colours.get))
     return lines(rows, look, "Accuracy", "People's accuracy", x_unit="rate", joined=False)
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals, heat_map
+from ..forms import Chart, dot_intervals, explained, heat_map, number
 from ..labels import panels, plotted
 from ..look import Look
 
@@ -22,13 +22,15 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 def heat(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
     headings = panels(rows, look, ("benchmark", "condition", "within", "group"))
-    return heat_map(rows.assign(label=rows["run"], panel=headings, column=rows["rule"]), look, "Accuracy")
+    chart = heat_map(rows.assign(label=rows["run"], panel=headings, column=rows["rule"]), look, "Accuracy")
+    return explained(chart, "# gives a model's place.")
 
 
 def dots(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
     headings = panels(rows, look, ("benchmark", "model", "condition", "within", "group"))
-    return dot_intervals(rows.assign(label=rows["rule"], panel=headings), look, "Accuracy")
+    rows = rows.assign(note=[number(place, "number") for place in rows["place"]], note_title="place")
+    return dot_intervals(rows.drop(columns="text").assign(label=rows["rule"], panel=headings), look, "Accuracy")
 
 
 VIEWS = {"heatmap": heat, "dots": dots}

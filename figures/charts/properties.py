@@ -1,11 +1,10 @@
 """How far each property tells two groups of items apart."""
 
 from ...data.result import Result
-from ...data.wording import p_clause
-from ...stats.intervals import ALPHA
 from ..forms import Chart, dot_intervals
 from ..labels import names, panels, plotted
 from ..look import ACCENT, Look
+from ..run_rows import with_p
 
 
 def effects(result: Result, look: Look) -> Chart:
@@ -15,11 +14,9 @@ def effects(result: Result, look: Look) -> Chart:
         panel=panels(rows, look, ("benchmark", "within")),
         colour=ACCENT,
         value=rows["delta"],
-        hollow=~(rows["p_adjusted"] < ALPHA),
-        text=[p_clause(p, "adj. p") + " *" * (p < ALPHA) if p == p else "undefined" for p in rows["p_adjusted"]],
     )
-    first = look.display.name(rows["group_a"].iloc[0])
-    return dot_intervals(rows, look, f"Cliff's δ (above 0: larger in {first})", "number", rule=0)
+    first, second = (look.display.name(rows[key].iloc[0]) for key in ("group_a", "group_b"))
+    return dot_intervals(with_p(rows), look, f"Cliff's δ, {first} against {second}", "number", rule=0)
 
 
 VIEWS = {"effects": effects}

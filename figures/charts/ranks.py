@@ -10,10 +10,8 @@ from ..look import Look
 def dots(result: Result, look: Look) -> Chart:
     rows = plotted(result, look)
     contested = (rows["rank_worst"] > 1).any()
-    texts = [
-        (hundredths(rate) if rate == rate else "unscored") + (f"   rank {rank}" if contested and rank == rank else "")
-        for rate, rank in zip(rows["accuracy"], rows["rank"], strict=True)
-    ]
+    texts = [hundredths(rate) if rate == rate else "unscored" for rate in rows["accuracy"]]
+    rows = rows.assign(note=rows["rank"], note_title="rank") if contested else rows
     rows = rows.assign(
         label=names(rows["model"], look),
         panel=panels(rows, look, ("benchmark", "condition", "within", "group")),

@@ -1,11 +1,10 @@
 """How much more lenient each judge is to its own model than to the others."""
 
 from ...data.result import Result
-from ...data.wording import p_clause
-from ...stats.intervals import ALPHA
 from ..forms import Chart, dot_intervals
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..run_rows import with_p
 
 
 def forest(result: Result, look: Look) -> Chart:
@@ -14,10 +13,8 @@ def forest(result: Result, look: Look) -> Chart:
         label=[f"{judge} judging {run}" for judge, run in zip(names(rows["judge"], look), rows["run"], strict=True)],
         panel=panels(rows, look, ("benchmark", "within", "group")),
         value=rows["difference"],
-        hollow=~(rows["p_adjusted"] < ALPHA),
-        text=[p_clause(p, "adj. p") + " *" * (p < ALPHA) for p in rows["p_adjusted"]],
     )
-    return dot_intervals(rows, look, "Extra leniency to its own model", "points", rule=0)
+    return dot_intervals(with_p(rows), look, "Extra leniency to its own model", "points", rule=0)
 
 
 VIEWS = {"forest": forest}

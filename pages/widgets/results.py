@@ -9,7 +9,7 @@ import streamlit as st
 from ...data.result import Column, Result, Table
 from ...data.wording import hundredths
 from ...figures.drawing import specification
-from ...figures.forms import PICK
+from ...figures.pieces import PICK
 from ...figures.tables import cells, heading, is_numeric, shown_columns
 from .downloads import chart_downloads, table_downloads
 from .links import open_items, row_filters
