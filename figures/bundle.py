@@ -13,6 +13,7 @@ from .markdown import escaped
 from .tables import to_csv
 
 INDEX, INDEX_TITLE = "README.md", "# Figures and tables from evalsight"
+_MOST_FLOATS = 6  # of a table in all.tex
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=1.5cm]{geometry}
 \usepackage{booktabs,graphicx}
@@ -23,7 +24,10 @@ _PREAMBLE = r"""\documentclass{article}
 def bundle(chapters: Sequence[Chapter], paper: Paper) -> dict[str, bytes]:
     """By path. `all.tex` shows them all; `README.md` lists them, with the commands that rebuild them."""
     files: dict[str, bytes] = {}
-    index = [INDEX_TITLE, "`pdflatex all.tex` shows them all. Each can be `\\input` from this folder."]
+    index = [
+        INDEX_TITLE,
+        f"`pdflatex all.tex` shows all but tables of over {_MOST_FLOATS} pages. Each can be `\\input` from this folder.",
+    ]
     inputs: list[str] = []
     folders: list[str] = []
     for chapter in chapters:
@@ -34,13 +38,17 @@ def bundle(chapters: Sequence[Chapter], paper: Paper) -> dict[str, bytes]:
             index += [f"### {escaped(entry.title)}", escaped(entry.result.finding)]
             for own, command, notes in _exports(entry, folders[-1], paper):
                 files |= own
-                inputs += [rf"\input{{{path}}}" for path in own if path.endswith(".tex")]
+                inputs += [rf"\input{{{path}}}" for path in own if path.endswith(".tex") and _short(own[path])]
                 listed = ", ".join(f"[{path}]({path})" for path in own)
                 index += [listed, *map(escaped, notes), "\n".join(f"    {line}" for line in command.splitlines())]
             inputs.append(r"\clearpage")
         index += ["### Left out", *map(escaped, chapter.left_out)] * bool(chapter.left_out)
     document = _PREAMBLE + "\n".join([*inputs, r"\end{document}", ""])
     return files | {"all.tex": document.encode(), INDEX: ("\n\n".join(index) + "\n").encode()}
+
+
+def _short(latex: bytes) -> bool:
+    return latex.count(rb"\begin{table") <= _MOST_FLOATS
 
 
 def _exports(entry: Entry, folder: str, paper: Paper) -> Iterator[tuple[dict[str, bytes], str, Sequence[str]]]:

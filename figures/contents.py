@@ -14,10 +14,14 @@ from ..data.styling import FigureStyle, Paper, TableStyle
 from ..queries import analysis_named
 from ..queries.scope import Scope
 from .drawing import specification, views_of
-from .export import Figure, figure_of, paper_look
+from .export import PAGE_HEIGHT, Figure, figure_of, paper_look
 from .printed import Printed, printed
 
 Progress = Callable[[float, str], None]
+
+LEADING = "findings"
+# They set conditions against the clean run, but also give rows for that run alone.
+_ACROSS_CONDITIONS = ("amber", "layers", "margins", "mme", "target-rank", "yes-no")
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,14 @@ class Chapter:
 
 
 def analyses_for(study: Study, benchmark: str) -> list[str]:
-    return [name for name in ANALYSES if analysis_named(name).needs.met(study, benchmark)]
+    met = [name for name in ANALYSES if analysis_named(name).needs.met(study, benchmark)]
+    return sorted(met, key=lambda name: name != LEADING)
 
 
-def chapters(study: Study, selection: Selection, paper: Paper, progress: Progress | None = None) -> list[Chapter]:
+def chapters(
+    study: Study, selection: Selection, paper: Paper, progress: Progress | None = None, every_view: bool = False
+) -> list[Chapter]:
+    """Without `every_view`, a chart that picks its own form comes only in that form."""
     scope = Scope(study, selection)
     if not scope.runs:
         raise EvalsightError("No run matches this selection.")
@@ -63,10 +71,9 @@ def chapters(study: Study, selection: Selection, paper: Paper, progress: Progres
             if progress:
                 progress((number + step / len(asked)) / len(scope.benchmarks), f"{benchmark}: {title}")
             try:
-                result = _result(
-                    study, name, [dataclasses.replace(each, **grouping) for each in (chapter.selection, own)]
-                )
-                chapter.entries.append(_entry(study, result, paper, chapter.left_out))
+                tried = (own,) if name in _ACROSS_CONDITIONS else (chapter.selection, own)
+                result = _result(study, name, [dataclasses.replace(each, **grouping) for each in tried])
+                chapter.entries.append(_entry(study, result, paper, chapter.left_out, every_view))
             except EvalsightError as error:
                 chapter.left_out.append(f"{title}: {error}")
         made.append(chapter)
@@ -108,15 +115,18 @@ def _result(study: Study, name: str, selections: list[Selection]) -> Result:
     raise EvalsightError(reason)
 
 
-def _entry(study: Study, result: Result, paper: Paper, left_out: list[str]) -> Entry:
+def _entry(study: Study, result: Result, paper: Paper, left_out: list[str], every_view: bool) -> Entry:
     first, *others = views_of(result.origin.name)
     figures: dict[str | None, Figure] = {}
     seen: set[str] = set()
-    for view in [None] if first == "auto" else [None, *others]:  # `auto` already picks among the others
+    for view in [None] if first == "auto" and not every_view else [None, *others]:
         try:
-            drawn = json.dumps(specification(result, paper_look(study, paper), view))
-            if drawn not in seen:
-                figures[view] = figure_of(study, result, FigureStyle(**dataclasses.asdict(paper), view=view))
+            spec = specification(result, paper_look(study, paper), view)
+            if (drawn := json.dumps(spec)) in seen:
+                continue
+            if view and spec.get("height", 0) > PAGE_HEIGHT:
+                raise EvalsightError("It is taller than a page.")
+            figures[view] = figure_of(study, result, FigureStyle(**dataclasses.asdict(paper), view=view), spec)
             seen.add(drawn)
         except EvalsightError as error:
             left_out.append(f"{result.origin.title}, the figure '{view or first}': {error}")

@@ -29,6 +29,7 @@ class Figure:
     sheet: Sheet
     caption: str
     command: str  # rebuilds it, once `-o FILE` is added
+    key: str = ""  # the part of the caption that explains the marks
 
 
 def paper_look(study: Study, paper: Paper) -> Look:
@@ -36,13 +37,14 @@ def paper_look(study: Study, paper: Paper) -> Look:
     return look_of(study, width=paper.points, font_size=paper.font_size, font=family, greyscale=paper.greyscale)
 
 
-def figure_of(study: Study, result: Result, style: FigureStyle) -> Figure:
+def figure_of(study: Study, result: Result, style: FigureStyle, spec: Spec | None = None) -> Figure:
+    """`spec` is the chart's specification in this style, if at hand."""
     look = _chart_look(study, style)
     said: list[str] = []
     if style.significance == "show":
         result, tests = with_standings(study, result)
         said += [f"† marks the best model, and those not significantly worse. {tests}"] if tests else []
-    spec = specification(result, look, style.view)
+    spec = spec or specification(result, look, style.view)
     if (tall := spec.get("height", 0)) > _TALLEST and not style.figure_height:
         raise EvalsightError(height_note(tall)[0])
     key = spec.pop("usermeta", {})
@@ -51,7 +53,7 @@ def figure_of(study: Study, result: Result, style: FigureStyle) -> Figure:
     height = length(style.figure_height, "--figure-height", 50, 3000) if style.figure_height else None
     sheet = _sheet(spec, look, style.title, result.origin.simulated, height)
     words = caption(study, result, result.main, said, key.get("intervals", True))
-    return Figure(sheet, words, command(study, result.origin, "figure", style))
+    return Figure(sheet, words, command(study, result.origin, "figure", style), " ".join(said))
 
 
 def has_axis(study: Study, result: Result, style: FigureStyle) -> bool:

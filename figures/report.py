@@ -13,7 +13,7 @@ from ..data.wording import count
 from ..queries.browsing import ItemFilter, find_items
 from ..queries.item_details import describe_items
 from ..queries.scope import Scope
-from .contents import Chapter, Entry
+from .contents import LEADING, Chapter, Entry
 from .export import Figure
 from .grids import Grid
 from .pictures import data_address
@@ -46,6 +46,7 @@ td small { display: block; color: #5b616b; }
 td.number { white-space: nowrap; }
 .section { border-top: 1px solid #999; }
 .best { font-weight: 700; }
+.leading { padding: .8rem 1rem .4rem 2.2rem; background: #eef5fb; border-radius: .4rem; }
 .finding { font-size: 1.12rem; }
 .note, figcaption { font-size: .86rem; color: #5b616b; }
 .warning { padding: .5rem .9rem; background: #fff4e0; border-radius: .4rem; }
@@ -76,10 +77,7 @@ def report(study: Study, chapters: Sequence[Chapter], paper: Paper, title: str |
     _add(body, "h2", "Findings")
     for number, chapter in enumerate(chapters):
         _add(body, "h3", study.display.name(chapter.benchmark))
-        listed = _add(body, "ul")
-        for place, entry in enumerate(chapter.entries):
-            link = _add(_add(listed, "li"), "a", entry.title, href=f"#s{number}-{place}")
-            link.tail = f"{'' if entry.title.endswith('?') else '.'} {entry.result.finding}"
+        _summary(body, chapter, number)
     for number, chapter in enumerate(chapters):
         _add(body, "h2", study.display.name(chapter.benchmark))
         for place, entry in enumerate(chapter.entries):
@@ -89,6 +87,20 @@ def report(study: Study, chapters: Sequence[Chapter], paper: Paper, title: str |
     troubled = [file for file in study.catalog.files if file.status in ("failed", "warning")]
     _list(body, "h2", "Files", [f"{file.file} ({file.status}): {file.message}" for file in troubled])
     return f"<!DOCTYPE html>\n{tostring(page, encoding='unicode', method='html')}\n"
+
+
+def _summary(parent: Element, chapter: Chapter, number: int) -> None:
+    """What the search for findings turned up, in full; then a line for each other analysis."""
+    for entry in (entry for entry in chapter.entries if entry.result.origin.name == LEADING):
+        leading = _add(parent, "ol", style="leading")
+        several = entry.result.table["condition"].nunique() > 1
+        for condition, statement, evidence in entry.result.table[["condition", "statement", "evidence"]].to_numpy():
+            _add(_add(leading, "li", f"{condition}: " * several), "strong", statement).tail = f" {evidence}"
+    listed = _add(parent, "ul")
+    for place, entry in enumerate(chapter.entries):
+        if entry.result.origin.name != LEADING:
+            link = _add(_add(listed, "li"), "a", entry.title, href=f"#s{number}-{place}")
+            link.tail = f"{'' if entry.title.endswith('?') else '.'} {entry.result.finding}"
 
 
 def _list(parent: Element, heading: str, title: str, lines: Sequence[str]) -> None:
@@ -104,7 +116,7 @@ def _entry(section: Element, entry: Entry) -> None:
     _add(section, "h3", entry.title)
     _add(section, "p", result.finding, "finding")
     for figure in entry.figures.values():
-        _figure(section, figure, entry.title)
+        _add(_figure(section, figure, entry.title), "figcaption", figure.key)
     _add(section, "p", " ".join(["Method:", result.method, str(result.counts), *result.notes]), "note")
     for part, table in entry.tables.items():
         folded = _add(section, "details", **({"open": ""} if not part and table.grid.length <= _OPEN_ROWS else {}))

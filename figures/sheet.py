@@ -67,15 +67,15 @@ def _plot_sizes(vega: Vega, side: str) -> list[tuple[Vega, str]]:
     return [(vega, side)] * isinstance(vega.get(side), int | float) + [(each, "value") for each in signals]
 
 
-def _fit(vega: Vega, side: str, target: float) -> None:
-    """Stretch the plots until they and their labels fill `target`. Text keeps its size."""
+def _fit(vega: Vega, side: str, target: float) -> Element:
+    """Stretch the plots until they and their labels fill `target`. Text keeps its size. Returns the drawing."""
     places = _plot_sizes(vega, side)
     first = [holder[key] for holder, key in places]
     slope, scale, tried = max(first, default=1), 1.0, []
     for _ in range(9):
-        size = float(_rendered(vega).attrib[side])
+        size = float((root := _rendered(vega)).attrib[side])
         if target - 1.5 <= size <= target or (size <= target and (len(tried) > 4 or not places)):
-            return
+            return root
         if tried and tried[-1][1] != size and tried[-1][0] != scale:
             slope = max((size - tried[-1][1]) / (scale - tried[-1][0]), slope / 2)
         tried.append((scale, size))
@@ -98,16 +98,15 @@ def fitted(spec: dict[str, Any], look: Look, height: float | None = None) -> tup
     vega: Vega = vl_convert.vegalite_to_vega(_drawable(spec) | {"autosize": {"type": "pad"}})
     below = [each for each in vega.get("legends", ()) if each.get("orient", "bottom") == "bottom"]
     bare = vega | {"legends": [each for each in vega.get("legends", ()) if each not in below]}
-    _fit(bare, "width", look.width)
+    root = _fit(bare, "width", look.width)
     vega = bare | {"legends": [*bare["legends"], *below]}
-    root = _rendered(vega)
+    root = _rendered(vega) if below else root
     while any(width > look.width - 2 for _, width in _legends(root)) and any(e.get("columns", 0) > 1 for e in below):
         for legend in below:
             legend["columns"] = max(legend.get("columns", 1) - 1, 1)
         root = _rendered(vega)
     if height is not None:
-        _fit(vega, "height", height)
-        root = _rendered(vega)
+        root = _fit(vega, "height", height)
     drawing = next(each for each in reversed(root) if each.tag == "g")
     if float(root.attrib["width"]) > look.width and len(legends := _legends(root)) == 1:
         frame, width = legends[0]
@@ -207,7 +206,7 @@ def _boxes(
         size, bold = _size(element), element.get("font-weight") == "bold"
         for line in list(element) or [element]:
             y += float(line.get("dy", 0))
-            if words := (line.text or "").strip():
+            if words := re.sub(" +", " ", line.text or "").strip():
                 width = size * fonts.text_width(words, look.serif, bold)
                 left = x - width * {"middle": 0.5, "end": 1}.get(element.get("text-anchor", ""), 0)
                 yield left, left + width, y - 0.7 * size, y + 0.1 * size, words

@@ -56,7 +56,7 @@ def _files(view: View) -> None:
 
     def archive() -> bytes:
         with study.reviews.held():
-            return zipped(bundle(chapters(study, selection, paper), paper))
+            return zipped(bundle(chapters(study, selection, paper, every_view=True), paper))
 
     with st.container(horizontal=True):
         download("Report", page, f"{slug('report', simulated)}.html", "publish-report", "primary")

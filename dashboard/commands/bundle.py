@@ -28,8 +28,8 @@ def run(arguments: Namespace) -> int:
     if not as_zip:
         _check_folder(output, arguments.paths)
     study = named_study(arguments)
-    with progress_bar() as progress:
-        made = chapters(study, given(Selection, arguments), paper, progress)
+    with progress_bar() as progress, study.reviews.held():
+        made = chapters(study, given(Selection, arguments), paper, progress, every_view=True)
         files = bundle(made, paper)
     _write({output: zipped(files)} if as_zip else {output / path: content for path, content in files.items()})
     tell(*(f"Left out of {chapter.benchmark}: {reason}" for chapter in made for reason in chapter.left_out))

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
         raise EvalsightError("The report's name must end in .html. `evalsight bundle` writes a folder or a zip.")
     paper = dataclasses.replace(given(Paper, arguments), title=None)
     study = named_study(arguments)
-    with progress_bar() as progress:
+    with progress_bar() as progress, study.reviews.held():
         page = report(study, chapters(study, given(Selection, arguments), paper, progress), paper, arguments.title)
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     arguments.output.write_text(page, encoding="utf-8")

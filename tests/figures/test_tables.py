@@ -24,7 +24,7 @@ from evalsight.queries import accuracy, analysis_named, contrasts
 
 AWKWARD = ["=1+1", "50% of $y_2$ & ~^\\{}", "<i>x</i> **y** ![z](/z.png)", 'a "b"; c|d', "[0] -- *", "χ² ≥ é 中"]
 # The text block of CVPR.
-DOCUMENT = r"""\documentclass[twocolumn]{article}\usepackage{booktabs,times}
+DOCUMENT = r"""\documentclass[twocolumn]{article}\usepackage{booktabs}
 \setlength{\textwidth}{6.875in}\setlength{\columnsep}{0.3125in}\setlength{\textheight}{8.875in}
 \setlength{\oddsidemargin}{-0.2in}\setlength{\topmargin}{-0.5in}
 \begin{document}"""
