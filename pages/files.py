@@ -30,8 +30,9 @@ def show(view: View) -> None:
     st.html(Path(state.__file__).with_name("files.css"))
     say(files_finding(study), "es-finding")
     say(f"Read from {', '.join(map(str, study.paths))}. New results there appear by themselves.", "es-note")
-    if not study.runs:
-        notice("No results yet", "A result file has a row for each item, with an id and a reply or a verdict.")
+    if not study.runs and state.get("section") != "setup":
+        advice = " If yours names its columns otherwise, click it below to map them." * bool(study.catalog.files)
+        notice("No results yet", f"A result file has a row for each item, with an id and a reply or a verdict.{advice}")
     if desk is None:
         file_list(view)
         return

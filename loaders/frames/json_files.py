@@ -66,6 +66,8 @@ def _end_to_end(text: str) -> tuple[Records, list[str]] | None:
         except json.JSONDecodeError as error:
             line = text.count("\n", 0, place) + 1
             return (records, _line_problems({line: error.msg}, line)) if _is_cut(error, text) else None
+        except RecursionError:
+            return None
         if not isinstance(record := decode(text[place:end]), dict):
             return None
         records.append(record)
