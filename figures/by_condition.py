@@ -24,11 +24,11 @@ def model_rows(result: Result, look: Look, table: Table | None = None) -> pd.Dat
 
 
 def rates(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Chart:
-    """Of `value`, with `low` and `high`: dots for one condition, bars for a few models, and a heat map for more."""
+    """Of `value`, with `low` and `high`: dots for one condition or model, bars for a few models, else a heat map."""
     rows = rows.assign(panel=panels(rows, look, (*PLACE, "items_asked")))
-    if rows["condition"].nunique() == 1:
+    if (alike := rows["condition"].nunique() == 1) or rows["model"].nunique() == 1:
         texts = rows.get("text", rows["value"].map(hundredths))
-        return dot_intervals(rows.assign(label=rows["series"], text=texts), look, title, unit)
+        return dot_intervals(rows.assign(label=rows["series" if alike else "label"], text=texts), look, title, unit)
     if rows["model"].nunique() <= _MOST_BARS:
         return grouped_bars(rows, look, title, unit)
     return heat_map(rows.assign(column=rows["label"], label=rows["series"]), look, title, unit=unit)

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ..data.catalog import run_key
+from ..data.interventions import ENTITY_KINDS
 from ..data.mme import PART_OF
 from ..data.result import Result, Table
 from ..data.totals import AMBER
@@ -31,6 +32,9 @@ def show(view: View) -> None:
     if not state.get_all("condition"):  # other pages open on the baselines
         view = view.narrowed(condition=())
     offered = {name: label for name, (label, each, _) in _TOPICS.items() if each.needs.met(view.study, view.benchmark)}
+    kinds = {each.kind for run in view.all_runs if (each := treatments(view.study)[run.run]).clean}
+    if "yes-no" in offered and kinds and kinds <= set(ENTITY_KINDS):  # the yes rate is what such a study is about
+        offered = {"yes-no": offered["yes-no"]} | offered
     topic = state.choose("Topic", "topic", offered, buttons=True, label_visibility="collapsed")
     _TOPICS[topic][2](view)
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.result import Counts
-from ..data.wording import count
+from ..data.wording import count, p_clause
+from ..stats.intervals import ALPHA
 from ..stats.means import t_summary
 from .interventions import clean_pairs
 from .review_counts import plus_reviews
@@ -73,6 +74,10 @@ def measured_counts(scope: Scope, cells: pd.DataFrame, noun: str) -> Counts:
     text = f"{count(values, noun)} of {count(runs, 'run')}, one for each item"
     text += f"; {count(excluded, 'item')} excluded by review" * bool(excluded)
     return Stated(runs, scored=values, excluded=excluded, text=f"{text}.")
+
+
+def significance(adjusted: float) -> str:
+    return p_clause(adjusted, "adjusted p") + ", not significant" * bool(adjusted >= ALPHA)
 
 
 def beside(cells: pd.DataFrame, shifts: pd.DataFrame) -> pd.DataFrame:

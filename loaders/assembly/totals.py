@@ -22,6 +22,7 @@ def add_totals(
         for part in parts
         if any(run.totals for run in part.about.runs)
     ]
+    pieces.sort(key=lambda piece: str(piece.task))  # so a benchmark comes before its entity masking
     places = {(run.benchmark, run.model, run.condition): run.run for run in runs}
     # Counts, AMBER's scores and each kind of array come in files of their own, whose runs are not rivals for a name.
     for name, kind in dict.fromkeys((str(piece.task), _kind(piece)) for piece in pieces):

@@ -48,7 +48,7 @@ def _face(view: View, item: Item, treated: Treated) -> tuple[str | None, str]:
     swapped = "The right answer becomes no." * (treated.kind == ENTITY_SWAP)
     try:
         if treated.kind == NO_IMAGE:
-            return None, "No picture was shown."
+            return None, "Asked without the picture."
         if saved := saved or (clean if treated.run.role == "baseline" else None):
             return thumbnail(saved.path, version), swapped
         if clean and (recipe := recipe_for(condition)):

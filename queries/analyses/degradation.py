@@ -103,6 +103,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return f"{sentence}."
     sentence = f"At worst, {sentence}"
     if len(falls) == len(rows):
-        return f"{sentence}; all {len(rows):,} comparisons with a clean run show a significant fall."
+        every = "both" if len(rows) == 2 else f"all {len(rows):,}"
+        return f"{sentence}; {every} comparisons with a clean run show a significant fall."
     verb = "show" if len(falls) > 1 else "shows"
     return f"{sentence}; {len(falls):,} of the {len(rows):,} comparisons with a clean run {verb} a significant fall."

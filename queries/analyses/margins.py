@@ -9,10 +9,10 @@ import pandas as pd
 from ...data.catalog import Run
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, Table, interval
-from ...data.wording import p_clause, percent
+from ...data.wording import percent
 from ..analysis import analysis
 from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
-from ..measured import MEAN_METHOD, beside, measured_counts, shifted, summarised
+from ..measured import MEAN_METHOD, beside, measured_counts, shifted, significance, summarised
 from ..needs import Need
 from ..scope import Scope
 
@@ -120,5 +120,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     return (
         f"{name(top['model'])}'s margin moves most under {name(top['condition'])}{place_of(scope, top)}: "
         f"{abs(top['shift']):.2f} towards {'no' if top['shift'] > 0 else 'yes'} on average, and towards no on "
-        f"{percent(share)} of items ({p_clause(top['p_adjusted'], 'adjusted p')})."
+        f"{percent(share)} of items ({significance(top['p_adjusted'])})."
     )

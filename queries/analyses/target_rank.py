@@ -5,10 +5,10 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result
-from ...data.wording import UNDEFINED, p_clause, percent
+from ...data.wording import UNDEFINED, percent
 from ..analysis import analysis
-from ..interventions import adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
-from ..measured import MEAN_METHOD, beside, measured_counts, shifted, summarised
+from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
+from ..measured import MEAN_METHOD, beside, measured_counts, shifted, significance, summarised
 from ..needs import Need
 from ..scope import Scope
 
@@ -26,15 +26,16 @@ _COLUMNS = (
     Column("unranked", "Unranked", "count"),
 )
 _METHOD = (
-    "Ranks count from 1. MRR is the mean of 1 / rank, where an item that only other runs rank counts 0. Changes are "
-    "relative to the clean run on the same items, and the test is of the reciprocal ranks."
+    "Ranks count from 1. MRR is the mean of 1 / rank, where a missing rank counts 0; a question whose answer is no "
+    "has no target. Changes are relative to the clean run on the same items, and the test is of the reciprocal ranks."
 )
-_RANKS = """
+_RANKS = f"""
     SELECT run, panel, grp, item, cluster, avg(coalesce(1 / rank, 0)) AS value, avg(rank) AS rank, avg(prob) AS prob
     FROM grouped
     LEFT JOIN (SELECT response, value AS rank FROM measures WHERE name = 'target_rank') USING (response)
     LEFT JOIN (SELECT response, value AS prob FROM measures WHERE name = 'target_prob') USING (response)
     WHERE item IN (SELECT item FROM responses JOIN measures USING (response) WHERE name = 'target_rank')
+       OR item NOT IN (SELECT item FROM questions WHERE {TRUTH} = 'no')
     GROUP BY ALL"""
 _SUMMARY = """
     avg(value) FILTER (rank IS NOT NULL) AS mrr_valid, avg(rank) AS mean_rank, median(rank) AS median_rank,
@@ -91,5 +92,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     return (
         f"{name(top['model'])}'s MRR {'falls' if top['mrr_change'] < 0 else 'rises'} most under "
         f"{name(top['condition'])}{place_of(scope, top)}: by {percent(abs(top['mrr_change']))} of its clean value, to "
-        f"{top['mrr']:.4f} ({p_clause(top['p_adjusted'], 'adjusted p')})."
+        f"{top['mrr']:.4f} ({significance(top['p_adjusted'])})."
     )

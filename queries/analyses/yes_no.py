@@ -74,10 +74,10 @@ def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     columns = (*scope.columns(), *_COLUMNS, *_CHANGE_COLUMNS * bool(table["test"].notna().any()), *_SIZE_COLUMNS)
     method = f"{_METHOD} {interval_method(cells)} {change_method(scope, cells)}".strip()
     extras = {"means": _means(scope, table)} if scope.by else {}
-    finding = _finding(scope, table[cells["run"].isin(asked)], kinds)
-    return Result(
-        table, columns, finding, method, plus_totals(scope, replies.counts()), _notes(table, kinds, fewer), extras
-    )
+    finding = _finding(scope, table[cells["run"].isin(asked)], kinds, extras.get("means"))
+    notes = _notes(table, kinds, fewer)
+    notes += ("Totals name no items, so they stay whole.",) * (options.shared and len(totals) > 0)
+    return Result(table, columns, finding, method, plus_totals(scope, replies.counts()), notes, extras)
 
 
 def _confusion(replies: Scope) -> pd.DataFrame:
@@ -114,8 +114,9 @@ def _with_rates(cells: pd.DataFrame) -> pd.DataFrame:
 def _means(scope: Scope, table: pd.DataFrame) -> Table:
     """As papers quote POPE: the unweighted mean over its splits."""
     keys = [key for key in ("benchmark", "model", "condition", "within") if key in table]
-    rates = {name: (name, "mean") for name in ("accuracy", "precision", "recall", "f1", "yes_rate")}
-    means = table[table["n"] > 0].groupby(keys, sort=False).agg(**rates, groups=("group", "count")).reset_index()
+    rates = ["accuracy", "precision", "recall", "f1", "yes_rate"]
+    groups = table[table["n"] > 0].groupby(keys, sort=False)
+    means = groups[rates].mean(skipna=False).assign(groups=groups.size()).reset_index()
     columns = (
         *scope.columns(),
         *(each for each in _COLUMNS if each.name in rates),
@@ -144,7 +145,7 @@ def _notes(table: pd.DataFrame, kinds: pd.Series, fewer: bool) -> tuple[str, ...
     return tuple(note for note, applies in notes.items() if applies)
 
 
-def _finding(scope: Scope, table: pd.DataFrame, kinds: pd.Series) -> str:
+def _finding(scope: Scope, table: pd.DataFrame, kinds: pd.Series, means: Table | None) -> str:
     name, rows = scope.study.display.name, table[table["n"] > 0]
     if rows.empty:
         return "No selected run has a scored answer to a yes/no question."
@@ -161,8 +162,16 @@ def _finding(scope: Scope, table: pd.DataFrame, kinds: pd.Series) -> str:
             f"entity in view ({p_clause(top['p_adjusted'], 'adjusted p')})."
         )
     conditions, rows = len({run.condition for run in scope.runs}), rows[rows["condition"] == rows["condition"].iloc[0]]
+    over = ""
+    if means and (groups := rows["group"].nunique()) > 1:
+        # A mean that lacks a group, as an interrupted run's does, does not compete.
+        whole = means.frame[means.frame["groups"] == groups].merge(
+            rows[["benchmark", "model", "condition"]].drop_duplicates()
+        )
+        if len(whole):
+            rows, over = whole, f" as a mean of {groups} groups"
     top = rows.sort_values("f1", ascending=False).iloc[0]
-    where = place_of(scope, top) + f" under {name(top['condition'])}" * (conditions > 1)
+    where = over + place_of(scope, top) + f" under {name(top['condition'])}" * (conditions > 1)
     says = f"says yes to {percent(top['yes_rate'])} of questions"
     if pd.isna(top["f1"]):
         return f"{name(top['model'])} {says}{where}."

@@ -1,5 +1,6 @@
 import contextlib
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy import stats
 from evalsight.data.analyses import ANALYSES
 from evalsight.data.errors import EvalsightError
 from evalsight.loaders import open_study
+from evalsight.loaders.readers.grounding.sniffing import model_in
 from evalsight.queries import accuracy, amber, analysis_named, degradation, independence, layers, unpaired, yes_no
 
 
@@ -137,3 +139,30 @@ def test_a_pickle_can_ask_for_nothing_but_arrays(tmp_path):
     assert (file.status, "mkdir" in file.message, (tmp_path / "made").exists()) == ("failed", True, False)
     np.save(tmp_path / "means.npy", {"effective_rank": np.array(["a"], object)})
     assert "other things than numbers" in reports(tmp_path)["means.npy"].message
+
+
+def test_totals_beside_rows_are_left_out_where_a_selection_asks_too_much(tmp_path):
+    write(tmp_path / "old" / "perturbation_results.json", {"normal": block(45, 5, 45, 5)})
+    write(tmp_path / "new.jsonl", results([1] * 20 + [0] * 20, category=["a", "b"] * 20, condition="normal"))
+    (tmp_path / "evalsight.toml").write_text('version = 1\n[files."new.jsonl"]\nbenchmark = "POPE (totals)"\n')
+    study = open_study(tmp_path)
+    assert accuracy(study).counts.scored == 140
+    assert unpaired(study).table["p"][0] == pytest.approx(stats.fisher_exact([[20, 20], [90, 10]]).pvalue)
+    for narrowed in (accuracy(study, by="category"), accuracy(study, where={"category": "a"})):
+        assert set(narrowed.table["model"]) == {"new"}
+        assert "Left out, as totals do not tell each item's category: old · normal." in narrowed.notes
+    with pytest.raises(EvalsightError, match="totals only"):
+        accuracy(open_study(tmp_path / "old"), by="category")
+
+
+@pytest.mark.parametrize(
+    ("path", "model"),
+    [
+        ("LLaVA-1.5-7B/mme_results_qwen/mme_evaluation_results.json", "LLaVA-1.5-7B"),
+        ("Qwen-large/results/perturbation_results_qwen.json", "Qwen-large"),
+        ("project/perturbation_results_molmo.json", "molmo"),
+        ("paper/a/token_drop_results.json", "a"),
+    ],
+)
+def test_the_path_names_the_model(path, model):
+    assert model_in(Path("/home/x", path)) == model

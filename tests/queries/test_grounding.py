@@ -108,11 +108,12 @@ def test_margins_agree_with_a_paired_t_test(tmp_path):
     assert result.extras["bins"].frame["n"].sum() == 60
 
 
-def test_a_missing_rank_counts_0_only_where_another_run_ranks_the_item(tmp_path):
+def test_a_missing_rank_counts_0_where_there_is_a_target(tmp_path):
     ranks = {"original": [1, 2, 4, None], "entity_swap": [10, None, 5, None]}
     rows = [sample(i, name, target_rank=rank) for name in ranks for i, rank in enumerate(ranks[name])]
+    rows += [sample("absent", name, "no") for name in ranks]
     table = target_rank(open_study(write(tmp_path / "m.jsonl", rows))).table
-    assert table.loc[1, ["n", "mrr", "mrr_valid", "median_rank"]].tolist() == pytest.approx([3, 0.1, 0.15, 7.5])
+    assert table.loc[1, ["n", "mrr", "mrr_valid", "median_rank"]].tolist() == pytest.approx([4, 0.075, 0.15, 7.5])
     assert table.loc[1, "mrr_change"] == pytest.approx(0.3 / 1.75 - 1)
     with pytest.raises(EvalsightError, match="from 1"):
         target_rank(open_study(write(tmp_path / "n.jsonl", [sample(1, "original", target_rank=0)])))

@@ -44,14 +44,14 @@ class _Found:
 
 def claim(heads: Heads) -> Iterator[Sequence[Path]]:
     paths = [path for path, text in heads.text.items() if path.suffix.lower() == ".json" and _OPENING.match(text)]
-    paths += [path for path, first in heads.records("0") if _is_token_drop(first)]
+    paths += [path for path, first in heads.records() if _is_token_drop(first)]
     return ((path,) for path in dict.fromkeys([*paths, *summaries(heads)]))
 
 
 def _is_token_drop(document: Block) -> bool:
     fields = {"acc", "n", "tp", "tn", "fp", "fn"}
-    return all(
-        key.isdecimal() and isinstance(block, dict) and block.keys() == fields for key, block in document.items()
+    return bool(document) and all(
+        key.isdecimal() and isinstance(block, dict) and block.keys() >= fields for key, block in document.items()
     )
 
 
@@ -99,7 +99,7 @@ def _found(document: Block, path: Path) -> _Found | None:
         # n_eval may exceed the data set, so the fullest condition shows how many were asked.
         asked = max(tally.n for (tally,) in each(document, _confused).values())
         return _Found("POPE (totals)", each(document, lambda block: _confused(block, asked)), 0.5, _LEFT_OUT)
-    if "0" in document:
+    if _is_token_drop(document):
         blocks = {with_severity("drop", int(percent) / 100): block for percent, block in document.items()}
         asked = max(_whole(block["n"]) for block in blocks.values())
         return _Found("POPE (totals)", each(blocks, lambda block: _confused(block, asked)), 0.5, _LEFT_OUT)
