@@ -96,6 +96,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return (
             f"The gap is significant in {len(found):,} of {count(len(tested), 'pair')}. The widest: {gap} ({evidence})."
         )
+    if not row["difference"]:
+        return f"Accuracy is the same in every pair, but a gap under {points(row['detectable'])} could go unseen."
     return (
         f"No pair differs significantly. The widest gap: {gap} ({evidence}); "
         f"here a gap under {points(row['detectable'])} could go unseen."

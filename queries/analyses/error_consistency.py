@@ -45,7 +45,7 @@ def error_consistency(scope: Scope, _: NoOptions) -> Result:
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        setting(scope, table, "kappa") + _finding(scope, table),
+        setting(scope, table, "low") + _finding(scope, table),
         _METHOD,
         pairs.counts(),
         pairs.notes(),
@@ -84,9 +84,9 @@ def _among_people(answers: Answers) -> Estimate:
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
-    rows = first_setting(table, "kappa")
+    rows = first_setting(table, "low")
     if rows.empty:
-        return "Error consistency is undefined: every answer has the same score." if len(table) else NO_PAIRS
+        return "Scores vary too little to measure error consistency." if len(table) else NO_PAIRS
     best = rows.sort_values("kappa", kind="stable").iloc[-1]
     people = f"; two people reach {decimal(best['people_kappa'])}" * pd.notna(best["people_kappa"])
     lead = "The errors most like a person's are those of" if len(rows) > 1 else "Error consistency with a person:"

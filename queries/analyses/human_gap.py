@@ -89,7 +89,8 @@ def _gaps(scope: Scope, pair: Pair, groups: pd.DataFrame) -> Iterator[dict[str, 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
     tested = table.dropna(subset="p")
     if tested.empty:
-        return f"Nothing can be tested: that needs two values of {scope.selection.by} that people and a model answered."
+        needs = f"two values of {scope.selection.by} that people and a model answered, and scores that vary"
+        return f"Nothing can be tested: that needs {needs}."
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
     a, b = (group_name(scope, scope.selection.by, row[key]) for key in ("group_a", "group_b"))

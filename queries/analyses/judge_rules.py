@@ -48,6 +48,8 @@ def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
         return NO_JUDGES
     ends = scored.groupby([*keys, "model"], sort=False)["accuracy"].agg(["min", "max"]).reset_index()
     moved = ends.loc[(ends["max"] - ends["min"]).idxmax()]
+    if moved["max"] == moved["min"]:
+        return "No accuracy changes with the choice of judge."
     shift = f"accuracy moves by up to {points(moved['max'] - moved['min'])} ({located(scope, moved)})"
     gaps = _gaps(scope, scored[scored["model"] != HUMANS], keys)
     if gaps.empty:
@@ -68,9 +70,10 @@ def _gaps(scope: Scope, models: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     rows = []
     for _, members in models.groupby(keys, sort=False):
         wide = members.pivot(index="rule", columns="model", values="accuracy")
+        display, condition = scope.study.display, members["condition"].iloc[0]
         labels = {row["model"]: located(scope, row) for _, row in members.drop_duplicates("model").iterrows()}
         for a, b in itertools.combinations(wide, 2):
             gap = wide[a] - wide[b]
             if gap.notna().any():
-                rows.append((labels[a], labels[b], gap.max(), gap.idxmax(), gap.min(), gap.idxmin()))
+                rows.append((labels[a], display.run(b, condition), gap.max(), gap.idxmax(), gap.min(), gap.idxmin()))
     return pd.DataFrame(rows, columns=["a", "b", "most", "most_under", "least", "least_under"])

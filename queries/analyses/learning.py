@@ -111,7 +111,7 @@ def _tests(answers: pd.DataFrame) -> dict[str, Any]:
     speed = correlation(place[timed], time[timed], picture[timed], rater[timed], ranked=True)
     values = (
         *(answers["run"].iloc[0], len(answers), len(np.unique(rater)), step),
-        *(odds.value, odds.low, odds.high, odds.p, odds.why or None, trend.value, trend.p, speed.value, speed.p),
+        *(odds.value, odds.low, odds.high, odds.p, odds.why.replace("it never", "the order never") or None, trend.value, trend.p, speed.value, speed.p),
     )
     return dict(zip(_FIELDS, values, strict=True))
 
