@@ -29,9 +29,11 @@ class ItemFilter:
     group: tuple[str, ...] = option((), "in one of these groups of the `by` facet")
     panel: tuple[str, ...] = option((), "in one of these groups of the `within` facet")
     run: tuple[str, ...] = option((), "answered by these runs")
+    scored: tuple[str, ...] = option((), "these runs have a score")
     right: tuple[str, ...] = option((), "these runs are right")
     wrong: tuple[str, ...] = option((), "these runs are wrong")
     only: Only = option("all", "runs disagree, judges do, a reply is unscored, or a review says something")
+    judges: tuple[str, ...] = option((), "the judges that `only` speaks of; by default all")
     tag: tuple[str, ...] = option((), "a reply of a selected run has one of these tags")
     solved: tuple[int, ...] = option((), "the least and most percent of runs that are right")
     people: tuple[float, ...] = option((), "the least and most percent of people who are right")
@@ -49,9 +51,12 @@ _ONLY = {
     "disagree": "passed BETWEEN 1 AND scored - 1",
     "unscored": "item IN (SELECT item FROM picked WHERE score IS NULL)",
     "judges": """item IN (
-        SELECT item FROM picked JOIN scores USING (response)
-        GROUP BY item, response, metric HAVING min(scores.score) < max(scores.score))""",
+        SELECT item FROM picked JOIN scores USING (response) JOIN runs ON runs.run = picked.run
+        WHERE scores.metric = coalesce($metric, runs.metric) AND judge IS NOT NULL
+          AND (len($judges::VARCHAR[]) = 0 OR list_contains($judges::VARCHAR[], judge))
+        GROUP BY item, response HAVING min(scores.score) < $mark AND max(scores.score) >= $mark)""",
 }
+_OF_RUNS = {"run": "true", "scored": "count(score) > 0", "right": "avg(score) >= $mark", "wrong": "avg(score) < $mark"}
 _ORDER = {
     "pictures": "item NOT IN (SELECT item FROM pictures)",
     "hardest": "passed / nullif(scored, 0) NULLS LAST",
@@ -75,11 +80,11 @@ def find_items(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
 
 def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
     tests = [_ONLY.get(wanted.only, "true")]
-    values: dict[str, Any] = {"mark": PASS_MARK}
+    values: dict[str, Any] = {"mark": PASS_MARK, "metric": scope.selection.metric, "judges": list(wanted.judges)}
     reviews = list(_by_review(scope, wanted))
     scope = scope.narrowed(apply_reviews=without_exclusions(scope.selection)).of_runs(scope.runs)
     numbers = {run.key: run.run for run in scope.study.runs if run.benchmark in scope.benchmarks}
-    for name, having in (("run", "true"), ("right", "avg(score) >= $mark"), ("wrong", "avg(score) < $mark")):
+    for name, having in _OF_RUNS.items():
         for index, key in enumerate(getattr(wanted, name)):
             values[f"{name}_{index}"] = numbers.get(key, -1)
             tests.append(

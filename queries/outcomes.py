@@ -60,17 +60,16 @@ def outcomes(study: Study, selection: Selection) -> Derived:
     """
     with study.reviews.held():
         given, excluded = overrides(study, selection), exclusions(study, selection)
+    verdicts = "SELECT response, score AS verdict FROM read"
+    if any(run.judges for run in study.runs):
+        verdicts = f"SELECT response, {_COMBINE.get(selection.judge, 'avg')}(score) AS verdict FROM read GROUP BY ALL"
     own = f"""
         WITH read AS (
             SELECT response, run, score
             FROM scores JOIN runs USING (run)
             WHERE scores.metric = coalesce($metric, runs.metric)
               AND ($judge IS NULL OR judge IS NULL OR judge = $judge)
-        ), verdicts AS (
-            SELECT response, {_COMBINE.get(selection.judge, "avg")}(score) AS verdict
-            FROM read
-            GROUP BY response
-        )
+        ), verdicts AS ({verdicts})
         SELECT response, run, item, cluster, repeat, rater,
                CASE WHEN verdict IS NOT NULL THEN verdict
                     WHEN run NOT IN (SELECT DISTINCT run FROM read) THEN NULL

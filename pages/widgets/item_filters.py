@@ -30,7 +30,9 @@ def current_filter(view: View) -> tuple[View, ItemFilter]:
     """The filter that the state holds, and the view grouped as that filter needs."""
     wanted = state.read_options(ItemFilter())
     keys = {run.key for run in view.all_runs}
-    known = {name: tuple(key for key in getattr(wanted, name) if key in keys) for name in ("run", "right", "wrong")}
+    known = {
+        name: tuple(key for key in getattr(wanted, name) if key in keys) for name in ("run", "scored", "right", "wrong")
+    }
     wanted = dataclasses.replace(wanted, **known)
     return grouped(view) if (wanted.group or wanted.panel) and view.facets else view, wanted
 
@@ -81,6 +83,8 @@ def filter_chips(view: View, wanted: ItemFilter) -> None:
         "panel": f"{view.selection.within}: {listing(map(name, wanted.panel))}",
         "group": f"{view.selection.by}: {listing(map(name, wanted.group))}",
         "run": f"answered by {listing(runs[key] for key in wanted.run)}",
+        "scored": f"scored for {listing(runs[key] for key in wanted.scored)}",
+        "judges": f"judges {listing(map(name, wanted.judges))}",
         "solved": _range(f"{end}%" for end in wanted.solved) + " of models right",
         "people": _range(f"{end:.0f}%" for end in wanted.people) + " of people right",
         "length": f"{reply} of {_range(f'{end:,}' for end in wanted.length)} {UNIT_NAMES[wanted.length_unit]}",

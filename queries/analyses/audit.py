@@ -5,15 +5,13 @@ import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import Column, Result, Table, interval
-from ...data.study import Study
 from ...data.wording import count, listing, percent
 from ...stats.audit import corrected
 from ...stats.intervals import ratio, wilson
 from ..analysis import analysis
-from ..auditing import as_judged, drawn, sampled
+from ..auditing import as_judged, can_audit, drawn, sampled
 from ..browsing import PASS_MARK
 from ..needs import Need
-from ..reviewed import readable
 from ..scope import Scope
 from ..tallies import CELL, tallies
 
@@ -43,16 +41,13 @@ _METHOD = (
     "Verdicts overridden while browsing play no part. Sensitivity is the share of replies labelled right that a judge "
     "accepts, and specificity the share labelled wrong that it rejects; both have Wilson intervals."
 )
+AUDITABLE = Need(
+    "a result file that keeps both the replies and their verdicts",
+    lambda study, benchmark: any(run.benchmark == benchmark and can_audit(run) for run in study.runs),
+)
 
 
-def _has_labels(study: Study, benchmark: str) -> bool:
-    return any(each.benchmark == benchmark for each in readable(study).labels.values())
-
-
-LABELS = Need("labels on a random sample of replies, which the Judge audit page collects", _has_labels)
-
-
-@analysis("Accuracy corrected by a judge audit", NoOptions, LABELS)
+@analysis("Accuracy corrected by a judge audit", NoOptions, AUDITABLE)
 def audit(scope: Scope, _: NoOptions) -> Result:
     own = as_judged(scope)
     sample = sampled(own)
@@ -141,7 +136,7 @@ def _notes(scope: Scope, audited: Scope, sample: pd.DataFrame) -> tuple[str, ...
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if table.empty:
-        return "No reply in this selection has been labelled."
+        return "No reply in this selection has been labelled. The Judge audit page draws a sample to label."
     display = scope.study.display
     row = table.iloc[int(np.argmax((table["corrected"] - table["judged"]).abs().to_numpy()))]
     place = "".join(f" on {display.name(row[key])}" for key in ("group", "within") if key in row)

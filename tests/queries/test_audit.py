@@ -6,7 +6,6 @@ from making import results, write
 from scipy.optimize import minimize_scalar
 from scipy.stats import binomtest
 
-from evalsight.data.errors import EvalsightError
 from evalsight.data.selection import Selection
 from evalsight.loaders import open_study
 from evalsight.queries import audit
@@ -41,8 +40,7 @@ def label(study, responses):
 def test_the_correction_and_each_judges_rates(tmp_path):
     study = written(tmp_path)
     picked = drew(study, 30)
-    with pytest.raises(EvalsightError, match="needs labels"):
-        audit(study)
+    assert audit(study).table.empty
     label(study, picked)
     for rule, verdicts in (JUDGES | {"any": JUDGES["kind"], "mean": np.mean([*JUDGES.values()], axis=0)}).items():
         expected = verdicts.mean() + TRUTH[picked].mean() - verdicts[picked].mean()

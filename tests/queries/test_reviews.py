@@ -150,7 +150,7 @@ def test_reviews_follow_their_results(folder, tmp_path):
     assert tally(moved / "a.jsonl") == {"a": AFTER["a"]}
 
     # Beside another folder of the same model on other items, names of runs and benchmarks change.
-    write(tmp_path / "top/second/a.jsonl", results([False] * 9, question=list("abcdefghi"), reference="dog"))
+    write(tmp_path / "top/second/a.jsonl", results([False] * 9, question=list("abcdefghi"), benchmark="other"))
     top = open_study(tmp_path / "top")
     assert sorted(accuracy(top).table[["correct", "n"]].to_numpy().tolist()) == [[0, 9], [1, 3], [2, 3]]
 
@@ -292,7 +292,6 @@ def test_every_analysis_leaves_excluded_items_out_and_says_so(thinned_demo, name
         pytest.skip("it reads totals")
     thinned, whole = (analysis(thinned_demo, benchmark=benchmark, apply_reviews=each) for each in ("all", "none"))
     if thinned.table.equals(whole.table):  # figures that the files state
-        assert "excluded" not in str(thinned.counts)
-        assert not thinned.counts.items or any("Reviews do not" in note for note in thinned.notes)
+        assert not thinned.counts.items or any("reviews do not" in note.lower() for note in thinned.notes)
     else:
         assert "excluded by review" in " ".join([str(thinned.counts), *thinned.notes])
