@@ -1,5 +1,7 @@
 """What is the data set made of?"""
 
+import dataclasses
+
 from ...data.options import NoOptions
 from ...data.result import Column, Result
 from ...data.wording import count, percent
@@ -8,7 +10,7 @@ from ..needs import FACETS
 from ..scope import Scope
 
 
-@analysis("Items by group", NoOptions, FACETS, grouped=True)
+@analysis("Items by group", NoOptions, dataclasses.replace(FACETS, totals=False), grouped=True)
 def composition(scope: Scope, _: NoOptions) -> Result:
     assert scope.by is not None
     cells = scope.sql(

@@ -43,7 +43,7 @@ def headline(scope: Scope, _: NoOptions) -> Result:
     notes = ["These figures are of whole runs: filters, scoring options and reviews do not change them."]
     if without := [scope.study.label(run) for run in scope.runs if not run.headlines]:
         notes.append(f"No headline metric is known for {listing(dict.fromkeys(without))}.")
-    whole = scope.narrowed(where=()).of_runs(run for run in scope.runs if run.headlines)
+    whole = scope.narrowed(where=(), apply_reviews="none").of_runs(run for run in scope.runs if run.headlines)
     return Result(table, _COLUMNS, _finding(scope, table), method, whole.counts(), tuple(notes))
 
 

@@ -1,0 +1,56 @@
+"""Findings as cards, each with its evidence and a way to its items."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ...data.catalog import run_key
+from ...data.result import Result
+from .links import open_items
+from .results import show_chart, show_table
+from .text import say, tag
+from .view import View
+
+_KINDS = {"weak": "Weak spot", "swap": "Swap", "hard": "Hard slice"}
+_IN_SIGHT = 3
+
+
+def slice_filters(row: pd.Series) -> dict[str, Any]:
+    """The state in which Browse lists the items of a finding, within the sidebar's filters."""
+    models = [] if row["kind"] == "hard" else row[["model", "rival"]].dropna()
+    runs, paired = [run_key(model, row["condition"]) for model in models], pd.notna(row["by_too"])
+    grouping = {"by": row["by"], "within": row["by_too"] if paired else "-", "merge": None, "cut": None}
+    return grouping | {"group": row["group"], "panel": row["group_too"] if paired else None, "run": runs, "pin": runs}
+
+
+def finding_cards(view: View, result: Result) -> None:
+    table = result.table
+    if table.empty:
+        say(f"Findings: {result.finding[0].lower()}{result.finding[1:]}", "es-note")
+        return
+    _cards(view, table.iloc[:_IN_SIGHT])
+    more = f"{len(table) - _IN_SIGHT} more, and how" if len(table) > _IN_SIGHT else "How"
+    folded = st.expander(f"{more} these were found", key="all-findings", on_change="rerun", type="compact")
+    if folded.open:
+        with folded:
+            for first in range(_IN_SIGHT, len(table), _IN_SIGHT):
+                _cards(view, table.iloc[first : first + _IN_SIGHT])
+            show_chart(view, result, link=slice_filters)
+            show_table(view, result, link=slice_filters)
+            say(" ".join([result.method, str(result.counts), *result.notes]), "es-note")
+            st.code(result.origin.command("table"), language=None, wrap_lines=True)
+
+
+def _cards(view: View, rows: pd.DataFrame) -> None:
+    several = len(view.selection.condition) > 1
+    for column, (number, row) in zip(st.columns(len(rows)), rows.iterrows(), strict=True):
+        with column, st.container(border=True, height="stretch", gap="xsmall", vertical_alignment="distribute"):
+            kind = _KINDS[row["kind"]] + f" · {view.study.display.name(row['condition'])}" * several
+            st.html(
+                tag("div", "es-label", kind, style="margin: 0")
+                + tag("div", "es-text", row["statement"], style="font-weight: 600; margin: 0.3rem 0; line-height: 1.35")
+                + tag("div", "es-note", row["evidence"])
+            )
+            if st.button("Open the items", key=f"finding-{number}", icon=":material/photo_library:", type="tertiary"):
+                open_items(**slice_filters(row))
