@@ -103,6 +103,7 @@ class Machine:
             for state, on in triggers.items()
         }
         every = (move for moves in self.moves.values() for move in moves)
+        self.states = {*triggers, *(state for moves in self.moves.values() for move in moves for state in move.states)}
         self.boxes = list(dict.fromkeys((move.trigger, box) for move in every for box in move.boxes))
         self.plan = functools.cache(self._plan)
         self.targets = functools.cache(self._targets)

@@ -181,3 +181,23 @@ def test_steps_under_other_headers_are_read_through_the_mapping(tmp_path):
     assert "Given by the file: SR." in reports(tmp_path)["m.xlsx"].message
     write(tmp_path / "evalsight.toml", '[files."m.xlsx".columns]\nsteps = "trail"')
     assert "no column 'trail'" in reports(tmp_path)["m.xlsx"].message
+
+
+def test_running_out_of_steps_is_a_failure_and_not_an_error(tmp_path):
+    rows = [episode(1, DIRECT), episode(2, ["Timed_wait()"], error="Max steps reached"), episode(3, [], error="429")]
+    write(with_machine(tmp_path) / "m.jsonl", rows)
+    assert tally(tmp_path) == {"m": (1, 2, 1)}
+
+
+def test_a_typed_cell_does_not_cost_a_sheet_its_column(tmp_path):
+    write(tmp_path / "m.csv", "id,SR,SSR,VSPS\n1,1,1,1.5\n2,1,1,1.50\n3,1,1,3\n4,0,0,no goal\n")
+    assert only_row(tmp_path)["vsps"] == 2
+    assert "1 cell with no number" in reports(tmp_path)["m.csv"].message
+
+
+def test_goals_that_are_not_goals_do_not_pass_for_failures_or_successes(tmp_path):
+    rows = [episode(1, DIRECT, ["Make toast"]), episode(2, [], ["Cold", "Hot"], category="toaster"), episode(3, [])]
+    write(with_machine(tmp_path) / "m.jsonl", rows)
+    assert tally(tmp_path) == {"m": (0, 2, 1)}
+    assert only_row(tmp_path)["ssr"] == 0
+    assert open_study(tmp_path).facets(tmp_path.name)["category"].values == ("Toaster",)

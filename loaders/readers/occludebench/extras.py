@@ -10,14 +10,16 @@ from ....data.outlines import CUE
 from ....data.wording import listing
 from ...finding import head
 from ...frames import read_frame
+from ...names import normal
 from ...rows import Row
 from ...source import BadFile
-from ...values import as_id, as_label, as_number
+from ...values import as_id, as_label, as_number, is_numeric
 from .conditions import FORWARD, HIGHLIGHT, MAPPING, crop_variant
 from .records import Loaded, Record, fields_of, id_of, loaded, trimmed
 
 _LEXICAL = "answer_lexical_metrics.csv"
 _METRICS = ("zipf", "concreteness", "pct_known", "valence_neutrality", "word_len", "syllables", "n_tokens", "oov_rate")
+_NOT_METRICS = ("id", "group", "physical", "answer", "ground_truth")
 
 
 def cue_shapes(box: Any) -> list[Shape]:
@@ -60,15 +62,16 @@ def _retry(row: Row, record: Record, _: Path) -> None:
 
 
 def _lexical(row: Row, record: Record, _: Path) -> None:
-    row.facets = {**row.facets, **{name: record[name] for name in _METRICS if name in record}}
+    row.facets = {**row.facets, **{name: value for name, value in record.items() if name not in _NOT_METRICS}}
 
 
 def _load_lexical(path: Path) -> tuple[list[Record], list[str]]:
     frame = read_frame(path)
-    columns = {key[-1].strip().lower(): cells for key, cells in frame.columns.items()}
+    columns = {normal(key[-1]): cells for key, cells in frame.columns.items()}
     if "id" not in columns:
         raise BadFile(path, "Expected a column named id.")
-    values = {name: as_number(columns[name]).to_pylist() for name in _METRICS if name in columns}
+    further = [name for name in columns if name not in (*_METRICS, *_NOT_METRICS) and is_numeric(columns[name])]
+    values = {name: as_number(columns[name]).to_pylist() for name in (*_METRICS, *further) if name in columns}
     unread = [name for name in values if as_number(columns[name]).null_count > as_label(columns[name]).null_count]
     problems = [*frame.problems, *[f"cells that are not numbers left blank, in {listing(unread)}"] * bool(unread)]
     if "answer" in columns:

@@ -18,6 +18,8 @@ from .sheets import Record
 from .trajectories import labels, steps_in, view_name
 
 _AFFIXES = r"(?:results?|scores?|scored|evaluation|evaluated|eval|metrics|trajectories|episodes)"
+# Running out of steps is how an episode fails, not an error that broke it off.
+_OUT_OF_STEPS = re.compile(r"(?i)(step|turn|global|local)s?[ _-](budget|limit)|max(imum)?[ _-]*(step|turn)s|out of steps")
 _UNREADABLE = (
     "whose steps or goals cannot be read, so that nothing was computed (a workbook cuts a cell at 32,767 characters)"
 )
@@ -27,6 +29,8 @@ _NO_MACHINE = (
 )
 _NO_STATES = "with neither a state machine nor the state after each step, so that nothing was computed"
 _NO_ROUTE = "whose goals the state machine cannot reach, so that SPL, State-F1, EIR, TIR and errors were not computed"
+_NO_SUCH_GOAL = "with a goal that is no state of the device's machine, so that nothing was computed"
+_FROM_START = "whose goals begin with the starting state, which was not counted as a goal"
 _DISAGREES = "whose own verdict, which stands, differs from what the steps show"
 _BROKEN_OFF = "broken off by an error, and so unscored; --errors wrong makes SR count them as failures"
 _NO_VERDICT = "with no value for SR, and so unscored"
@@ -61,6 +65,8 @@ class Episodes:
         *above, name = (record.get("device") or "").replace("\\", "/").strip("/").split("/")
         category = record.get("category") or (above[-1] if above else None)
         device, goals = self._devices.find(category, name), labels(record.get("goals"))
+        from_start = len(goals) > 1 and goals[0] == record.get("initial_state")
+        goals = goals[from_start:]
         full_name = f"{category or ''} {name}".strip() if name else None
         instructions = labels(record.get("instructions"), r"\n")
         numbered = [f"{number}. {text}" for number, text in enumerate(instructions, 1)]
@@ -69,12 +75,14 @@ class Episodes:
             self._run(record),
             repeat=record.get("repeat"),
             rater=record.get("rater"),
-            error=record.get("error"),
+            error=None if _OUT_OF_STEPS.search(record.get("error") or "") else record.get("error"),
             question="\n".join(numbered if len(instructions) > 1 else instructions) or None,
             reference=" → ".join(goals) or None,
             cluster=full_name,
             facets={"category": category, "task_length": len(goals) or None, "device": full_name},
         )
+        if from_start:
+            self._trouble(row, _FROM_START)
         computed = self._replayed(row, record, device, goals) if "steps" in record else {}
         if row.error and not computed.get("sr"):
             computed = {}
@@ -117,6 +125,9 @@ class Episodes:
         followed = all(step.after for step in steps) or bool(task.plan and task.view)
         played = replay(task, steps)
         _describe(row, task, played, device)
+        if machine and not machine.states.issuperset(goals):
+            self._trouble(row, _NO_SUCH_GOAL)
+            return {}
         if not followed:
             self._trouble(row, _NO_STATES)
             return {}

@@ -10,13 +10,13 @@ from msgspec.structs import asdict
 
 from ....data.config import Columns
 from ....data.episodes import RATES, episode_name
-from ....data.wording import listing
+from ....data.wording import count, listing
 from ...arrow import Cells, pc
 from ...frames import read_frame
 from ...frames.frame import RECORD_KEY
 from ...names import NOT_FACETS, ROLES, normal
 from ...source import BadFile
-from ...values import as_error, as_id, as_label, as_number, as_score, is_numeric
+from ...values import as_error, as_id, as_label, as_number, as_score, is_numeric, one_spelling
 from .columns import EPISODE, roles_of
 
 Record = dict[str, Any]
@@ -54,14 +54,16 @@ def read_sheet(path: Path, mapping: Columns) -> Sheet:
         raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
     sheet = Sheet(path, [], [], list(frame.problems))
     read = {role: _by_role(role, columns[name]) for role, name in roles.items()}
+    if "category" in read:
+        read["category"] = one_spelling(read["category"], sheet.problems)
     for name, cells in columns.items():
         if name in roles.values() or cells.null_count == len(cells):
             continue
         ours = "sr" if name == success else episode_name(name)
         if ours == "sr" and success not in (None, name):
             continue
-        if ours and ours not in read and (ours in RATES or is_numeric(cells)):
-            read[ours] = _rates(sheet, name, cells) if ours in RATES else as_number(cells)
+        if ours and ours not in read and (ours in RATES or _mostly_numbers(cells)):
+            read[ours] = _rates(sheet, name, cells) if ours in RATES else _numbers(sheet, name, cells)
             sheet.values.append(ours)
         elif not ours and (values := _field(name, cells)) is not None:
             read[f"field:{name.strip().lower()}"] = values
@@ -91,13 +93,27 @@ def _by_role(role: str, cells: Cells) -> Cells:
     return cells if role in _LISTS else as_error(cells) if role == "error" else as_id(cells)
 
 
+def _unread(cells: Cells) -> int:
+    return as_number(cells).null_count - as_label(cells).null_count
+
+
+def _mostly_numbers(cells: Cells) -> bool:
+    return _unread(cells) < len(cells) - as_number(cells).null_count
+
+
+def _numbers(sheet: Sheet, name: str, cells: Cells) -> Cells:
+    if (unread := _unread(cells)) > 0:
+        sheet.problems.append(f"column {name!r}: {count(unread, 'cell')} with no number left undefined")
+    return as_number(cells)
+
+
 def _rates(sheet: Sheet, name: str, cells: Cells) -> Cells:
     """A column is in percent if most of its values above 0 are above 1."""
     numbers = as_number(cells)
     above_1, above_0 = (pc.sum(pc.greater(numbers, least)).as_py() or 0 for least in (1, 0))
     if above_1 > above_0 / 2:
         sheet.in_percent.append(name)
-        return pc.divide(numbers, 100.0)
+        return pc.divide(_numbers(sheet, name, cells), 100.0)
     scores, problem = as_score(cells)
     if problem:
         sheet.problems.append(f"column {name!r}: {problem}")
