@@ -9,6 +9,7 @@ from ...data.catalog import Step
 from ...data.episodes import ERRORS, GOALS, MACHINE, SHORTEST, SWITCHES, Turn
 from ...data.errors import EvalsightError
 from ...data.machines import SCALE
+from ...data.wording import count
 from ...figures.pictures import full_size
 from ...figures.state_graph import Transition, state_graph
 from ...queries.item_details import Item, Reply
@@ -22,7 +23,7 @@ _TALLEST = 380  # pixels
 
 
 def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
-    played = {_key(reply): reply for reply in replies if reply.steps and all(map(_is_turn, reply.steps))}
+    played = {_key(reply): reply for reply in replies if is_episode(reply)}
     if not played:
         return
     st.header("Replay")
@@ -32,7 +33,7 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
         number = _step_controls(item, len(reply.steps))
     turns = [msgspec.convert(step.data, Turn) for step in reply.steps]
     goals = item.details.get(GOALS, "").splitlines()
-    st.html(_timeline(turns, number))
+    st.html(_timeline(turns, number, f"Step {number} of {len(turns)}"))
     left, right = st.columns(2, gap="medium")
     with left:
         _scene(item, turns[number - 1])
@@ -41,8 +42,22 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
     _paths(item, turns[:number], goals)
 
 
-def _is_turn(step: Step) -> bool:
-    return step.kind == "action" and {"before", "after"} <= step.data.keys()
+def is_episode(reply: Reply) -> bool:
+    return bool(reply.steps) and all(
+        step.kind == "action" and {"before", "after"} <= step.data.keys() for step in reply.steps
+    )
+
+
+def episode_summary(reply: Reply) -> str:
+    """For a reply's card: a mark for each step, the states passed, and the main counts."""
+    turns = [msgspec.convert(step.data, Turn) for step in reply.steps]
+    shortest = reply.measures.get("shortest_steps")
+    facts = [
+        count(len(turns), "step") + (f" ({shortest:g} would do)" if shortest else ""),
+        f"{count(turns[-1].reached, 'goal')} reached",
+    ]
+    states = " → ".join([turns[0].before or "unknown", *(state for turn in turns for state in turn.entered)])
+    return _timeline(turns, 0, "") + tag("div", "es-text", states) + tag("div", "es-note", "; ".join(facts))
 
 
 def _key(reply: Reply) -> str:
@@ -81,13 +96,13 @@ def _judgement(turn: Turn) -> tuple[str, str, str]:
     return ("partial", "→", "The state changed") if turn.entered else ("unscored", "–", "No change of state")
 
 
-def _timeline(turns: Sequence[Turn], current: int) -> str:
+def _timeline(turns: Sequence[Turn], current: int, caption: str) -> str:
     marks: list[str] = []
     for number, turn in enumerate(turns, 1):
         style, sign, words = _judgement(turn)
         ring = f"outline: 2px solid {_TAKEN}" if number == current else ""
         marks.append(tag("span", f"es-mark es-{style}", sign, title=f"Step {number}: {words}", style=ring))
-    return tag("div", "es-marks", inner="".join(marks) + tag("span", "es-note", f"Step {current} of {len(turns)}"))
+    return tag("div", "es-marks", inner="".join(marks) + tag("span", "es-note", caption), style="flex-wrap: wrap")
 
 
 def _scene(item: Item, turn: Turn) -> None:

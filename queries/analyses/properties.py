@@ -15,6 +15,7 @@ from ...stats.mann_whitney import dominance
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method, grouping_notes
 from ..needs import Need
+from ..review_counts import plus_reviews
 from ..scope import Scope
 from ..two_groups import BETWEEN, dividing_facets, two_groups
 
@@ -44,7 +45,8 @@ class Options:
 @dataclass(frozen=True)
 class _Items(Counts):
     def __str__(self) -> str:
-        return f"{count(self.items, 'item')} in the two groups."
+        excluded = f"; {count(self.excluded, 'item')} excluded by review" * bool(self.excluded)
+        return f"{count(self.items, 'item')} in the two groups{excluded}."
 
 
 @analysis("Item properties of two groups", Options, PROPERTIES)
@@ -99,7 +101,7 @@ def properties(scope: Scope, options: Options) -> Result:
         columns,
         _finding(scope, table, first, second),
         method + correction_method(table, "all of a benchmark's rows in this table", scope.selection.correction),
-        _Items(items=int(sizes["n"].sum())),
+        _Items(items=int(sizes["n"].sum()), excluded=plus_reviews(grouped, Counts()).excluded),
         tuple(grouping_notes(grouped)),
     )
 

@@ -19,7 +19,9 @@ from .trajectories import labels, steps_in, view_name
 
 _AFFIXES = r"(?:results?|scores?|scored|evaluation|evaluated|eval|metrics|trajectories|episodes)"
 # Running out of steps is how an episode fails, not an error that broke it off.
-_OUT_OF_STEPS = re.compile(r"(?i)(step|turn|global|local)s?[ _-](budget|limit)|max(imum)?[ _-]*(step|turn)s|out of steps")
+_OUT_OF_STEPS = re.compile(
+    r"(?i)(step|turn|global|local)s?[ _-](budget|limit)|max(imum)?[ _-]*(step|turn)s|out of steps"
+)
 _UNREADABLE = (
     "whose steps or goals cannot be read, so that nothing was computed (a workbook cuts a cell at 32,767 characters)"
 )
