@@ -26,7 +26,7 @@ def bundle(chapters: Sequence[Chapter], paper: Paper) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     index = [
         INDEX_TITLE,
-        f"`pdflatex all.tex` shows all but tables of over {_MOST_FLOATS} pages. Each can be `\\input` from this folder.",
+        "`pdflatex all.tex` shows all but the longest tables. Each can be `\\input` from this folder.",
     ]
     inputs: list[str] = []
     folders: list[str] = []

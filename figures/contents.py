@@ -10,11 +10,11 @@ from ..data.errors import EvalsightError
 from ..data.result import Result
 from ..data.selection import Selection
 from ..data.study import Study
-from ..data.styling import FigureStyle, Paper, TableStyle
+from ..data.styling import PAGE_HEIGHT, FigureStyle, Paper, TableStyle
 from ..queries import analysis_named
 from ..queries.scope import Scope
 from .drawing import specification, views_of
-from .export import PAGE_HEIGHT, Figure, figure_of, paper_look
+from .export import Figure, figure_of, paper_look
 from .printed import Printed, printed
 
 Progress = Callable[[float, str], None]

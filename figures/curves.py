@@ -11,8 +11,9 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
+from ..data.styling import PAGE_HEIGHT
 from .fonts import wrap
-from .look import ACCENT, Look
+from .look import ACCENT, GREY, Look
 from .pieces import (
     Chart,
     Unit,
@@ -25,6 +26,7 @@ from .pieces import (
     quantity,
     reference_lines,
     series_colour,
+    series_fills,
 )
 from .slots import quoted, slots, values
 
@@ -64,7 +66,7 @@ def lines(
         rows = rows.assign(slot=places.of_row)
         x, below = places.across(look, width, title=x_title if rows["panel"].nunique() < 2 else None), x_title
     scale = alt.Scale(zero=unit != "number", nice=5)
-    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)), scale=scale)
+    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width) + look.em(2)), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
@@ -120,7 +122,9 @@ def histogram(
     layers = [clickable(bins.transform_filter("!isValid(datum.corner)")), *reference_lines(references or {}, look, "x")]
     if overlaid:  # fills alone would mix to a third colour
         edge = alt.Chart().transform_filter("isValid(datum.corner)").mark_line(strokeWidth=look.em(0.12), tooltip=None)
-        layers.insert(0, edge.encode(x=x, y=y, color=colour, order="corner:Q"))
+        stroke = alt.Stroke("colour:N", scale=None)
+        layers.insert(0, edge.encode(x=x, y=y, stroke=stroke, detail="series:N", order="corner:Q"))
+        rows = rows.assign(colour=rows["series"].map(series_fills(rows, look, "line").get))
         rows = pd.concat([rows, _corners(rows)], ignore_index=True)
     return explained(_in_panels(layers, rows, look, across, width, "y" if own_y else None, below), intervals=False)
 
@@ -143,7 +147,10 @@ def _with_defaults(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _colour(rows: pd.DataFrame, look: Look, kind: Literal["area", "bar", "line"]) -> alt.Color:
-    return series_colour(rows, look, kind) if rows["series"].any() else alt.Color("colour:N", scale=None)
+    if rows["series"].any():
+        return series_colour(rows, look, kind)
+    shade = alt.Scale(range=[look.ink if kind == "line" else GREY]) if look.greyscale else None
+    return alt.Color("colour:N", scale=shade, legend=None)
 
 
 def _series_channels(rows: pd.DataFrame, look: Look) -> tuple[alt.Color, dict[str, Any], dict[str, Any]]:
@@ -187,7 +194,11 @@ def _grid(rows: pd.DataFrame, look: Look) -> tuple[int, float]:
 
 
 def _height(rows: pd.DataFrame, look: Look, width: float) -> float:
-    return plot_height(look) if rows["panel"].nunique() < 2 else min(look.em(15), 0.66 * width)
+    """Of one plot. On paper, many panels get lower so as to stay on the page."""
+    if (panels := rows["panel"].nunique()) < 2:
+        return plot_height(look)
+    share = (PAGE_HEIGHT - look.em(9)) / math.ceil(panels / _grid(rows, look)[0]) - look.em(4.6)
+    return min(look.em(15), 0.66 * width, math.inf if look.on_screen else max(share, look.em(5.5)))
 
 
 def _in_panels(

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from ..data.errors import EvalsightError, unknown
 from ..data.result import Result
 from ..data.study import Study
-from ..data.styling import FigureStyle, Paper, length
+from ..data.styling import PAGE_HEIGHT, FigureStyle, Paper, length
 from ..queries.levels import LEVELS
 from ..queries.standings import with_standings
 from . import fonts
@@ -20,7 +20,6 @@ from .look import Look, look_of
 from .sheet import Sheet, fitted, heading, sheet_of
 
 MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
-PAGE_HEIGHT = 620  # points: what the venues' pages leave above a caption
 _TALLEST = 5 * PAGE_HEIGHT
 
 

@@ -187,8 +187,6 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
     """Columns: label and panel (down), column and column_panel (across), value; `text` is optional."""
     down = slots(rows["label"], rows.get("panel"))
     across = slots(rows["column"], rows.get("column_panel"), leading=False)
-    y, height = down.down(look, share=0.3, padding=0.06, least=look.em(1.1 + look.leading))
-    room = look.width - down.margin(look, 0.3)
     known = rows["value"].dropna()
     least, most = (known.min(), known.max()) if len(known) else (0, 1)
     if diverging:
@@ -199,9 +197,15 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
         slot=down.of_row,
         across=across.of_row,
         text=rows["text"] if "text" in rows else [number(each, unit) or UNDEFINED for each in rows["value"]],
-        dark=(depth - 0.5).abs() > 0.39 if shades is _SHADES["diverging"] else depth > 0.72,
+        dark=(depth - 0.5).abs() > 0.39
+        if shades is _SHADES["diverging"]
+        else depth > (0.6 if look.greyscale else 0.72),
     )
-    fits = room / (len(across.labels) + 0.2) >= look.span(rows["text"].fillna("")) + look.em(0.15)
+    columns = len(across.labels) + 0.1
+    fits = (look.width - down.margin(look, 0.3)) / columns >= look.span(rows["text"].fillna("")) + look.em(0.15)
+    share = 0.3 if fits or 0.5 * look.ems < 1.05 * columns else 0.36  # cells without numbers can give way to names
+    y, height = down.down(look, share, padding=0.06, least=look.em(1.1 + look.leading))
+    room = look.width - down.margin(look, share)
     numbered = look.values == "show" or (fits and look.values == "auto")
     rows = captioned(rows, look if numbered else dataclasses.replace(look, values="hide"))
     scale = alt.Scale(domain=[least, most if most > least else least + 1], range=shades, interpolate="lab")

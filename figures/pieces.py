@@ -157,7 +157,7 @@ def series_colour(rows: pd.DataFrame, look: Look, kind: Literal["area", "bar", "
     fills = series_fills(rows, look, kind)
     names = list(fills)
     lines = [wrap(name, look.ems - 3, 2, look.serif) for name in names]
-    entries = [look.span(each) + look.em(2.6) for each in lines]
+    entries = [look.span(each) + look.em(2.2) for each in lines]
     fitting = (
         count
         for count in range(len(names), 0, -1)
@@ -167,7 +167,7 @@ def series_colour(rows: pd.DataFrame, look: Look, kind: Literal["area", "bar", "
     legend = alt.Legend(
         title=None,
         columns=math.ceil(len(names) / max(rows_needed, 1)),
-        columnPadding=look.em(1),
+        columnPadding=look.em(0.7),
         labelExpr=f"{quoted(lines)}[indexof({quoted(names)}, datum.value)]",
         **({"symbolType": "square", "symbolStrokeWidth": 0.4} if look.greyscale and kind == "bar" else {}),
     )

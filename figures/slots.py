@@ -28,9 +28,12 @@ class Slots:
         return alt.Scale(type="band", domain=domain, paddingInner=padding, paddingOuter=padding / 2)
 
     def _lines(self, look: Look, share: float) -> list[list[str]]:
-        """All rows are as tall as the tallest, so labels get more than their share if that keeps each on one line."""
+        """All rows are as tall as the tallest, so labels get more than their share if that saves a line."""
         widest = look.span(self.labels) / look.font_size + 0.01
-        room = max(widest if widest <= 1.4 * share * look.ems else 0, share * look.ems, 4)
+        rooms = [max(factor * share * look.ems, 4) for factor in (1, 1.2, 1.4)]
+        labels = set(self.labels)
+        in_two = (room for room in rooms if all(len(wrap(label, room, 3, look.serif)) < 3 for label in labels))
+        room = max(widest, rooms[0]) if widest <= rooms[-1] else next(in_two, rooms[-1])
         return [
             wrap(self.headings.get(slot, label), room, 3, look.serif, slot in self.headings)
             for slot, label in enumerate(self.labels)
