@@ -11,18 +11,21 @@ from .scope import Scope
 
 def _wordings(study: Study) -> Derived:
     """(run, item, wording) for the items whose question differs between files. Case and spacing do not count."""
+    query = """
+        WITH asked AS (SELECT response, hash(question) AS exact FROM replies WHERE question != '')
+        SELECT item FROM responses JOIN asked USING (response) GROUP BY item HAVING min(exact) < max(exact)"""
+    varied = study.lasting.get("varied questions", lambda: study.sql(query))
+    # With nothing varied, a false condition spares a second reading of every question.
     return study.derive(
         ("wordings",),
         r"""
-        WITH asked AS (SELECT response, hash(question) AS exact FROM replies WHERE question != ''),
-        varied AS (
-            SELECT item FROM responses JOIN asked USING (response) GROUP BY item HAVING min(exact) < max(exact)
-        )
         SELECT run, item, min(hash(regexp_replace(lower(question), '\s+', '', 'g'))) AS wording
         FROM replies JOIN (FROM responses SEMI JOIN varied USING (item)) USING (response)
-        WHERE question != ''
+        WHERE question != '' AND $some
         GROUP BY ALL
         """,
+        varied=varied,
+        some=len(varied) > 0,
     )
 
 

@@ -5,13 +5,13 @@ import msgspec
 from ..data.study import Derived
 from ..data.wording import count
 from .needs import Need
+from .reviewed import without_verdicts
 from .scope import Scope
 
 JUDGES = Need(
     "verdicts of two judges on the same replies, as in OccludeBench's judged files",
     lambda study, benchmark: any(run.benchmark == benchmark and len(run.judges) > 1 for run in study.runs),
 )
-_KEPT = {"all": "exclusions", "exclusions": "exclusions", "verdicts": "none", "none": "none"}
 NO_JUDGES = "No reply in this selection has verdicts from two judges."
 
 
@@ -36,7 +36,7 @@ def verdict_pairs(scope: Scope) -> Derived:
 def as_judged(scope: Scope) -> Scope:
     """Without the verdicts that reviews override, which would hide what the judges said."""
     scope.note_only([msgspec.structs.replace(run, judges=()) for run in scope.runs])  # no one rule is in force
-    return scope.narrowed(apply_reviews=_KEPT[scope.selection.apply_reviews])
+    return scope.narrowed(apply_reviews=without_verdicts(scope.selection))
 
 
 def judged(scope: Scope) -> Scope:
