@@ -10,7 +10,7 @@ from evalsight.data.demo.episodes import FOLDER
 from evalsight.data.errors import EvalsightError
 from evalsight.figures.state_graph import state_graph
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, episode_budget, episode_errors, episodes, humans, independence
+from evalsight.queries import accuracy, episode_budget, episode_errors, episodes, humans, independence, reviewing
 
 
 def sheet(folder, name="m.csv", **columns):
@@ -116,3 +116,13 @@ def test_stages_add_up_their_error_types(demo):
     result = episode_errors(demo, benchmark=FOLDER, model="Sim-Alder")
     stages = result.extras["stages"].frame.set_index("kind")["share"]
     assert stages.to_dict() == pytest.approx(result.table.groupby("stage")["share"].sum().to_dict())
+
+
+@pytest.mark.parametrize(("name", "verdict", "expected"), [("1", "wrong", [0, 0, 0]), ("2", "right", [1, 1, 0.75])])
+def test_a_review_carries_into_the_metrics_that_success_defines(tmp_path, name, verdict, expected):
+    write(with_machine(tmp_path) / "m.jsonl", [episode(1, DIRECT), episode(2, ["Timed_wait()"] * 4)])
+    study = open_study(tmp_path)
+    query = "SELECT response FROM responses JOIN items USING (item) WHERE id = $id"
+    reviewing.set_verdict(study, study.sql(query, id=name)["response"].item(), verdict)
+    assert episodes(study).table.loc[0, ["sr", "ssr", "spl"]].tolist() == expected
+    assert episode_budget(study).table["sr"].max() == expected[0]
