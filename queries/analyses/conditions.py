@@ -128,7 +128,8 @@ def _changes(scope: Scope, pairs: list[tuple[Run, Run]]) -> pd.DataFrame:
         baseline=[runs[number].condition for number in found["run_b"]],
         unpaired=found["unpaired_a"],
     )
-    bound = found["role"] == "upper bound"
+    bounds = [run.run for run in runs if run.role == "upper bound"]
+    bound = found["run"].isin(bounds) | found["run_b"].isin(bounds)
     found.loc[bound, ["low", "high", "detectable", "p"]] = np.nan
     found.loc[bound, "test"] = UPPER_BOUND
     found = found.sort_values("role", key=lambda roles: roles.map(CHANGES.index), kind="stable")
@@ -187,6 +188,8 @@ def _finding(scope: Scope, table: pd.DataFrame, name_baseline: bool) -> str:
     where = f" on {' within '.join(groups)}" if groups else ""
     model, condition = display.name(row["model"]), display.name(row["condition"])
     condition += f" in place of {display.name(row['baseline'])}" * name_baseline
+    if tested.empty and row["role"] != "upper bound":
+        return "Nothing is tested against an upper bound."
     if tested.empty:
         return f"With {condition}, {model} gains at most {points(row['difference'])}{where}; this is an upper bound."
     change = f"{model} {'loses' if row['difference'] < 0 else 'gains'} {points(row['difference'])}{where}"

@@ -64,6 +64,8 @@ def stages(scope: Scope, _: NoOptions) -> Result:
     if scope.by and scope.within:
         raise EvalsightError("Probes are already split by the baseline's outcome: give --by or --within, not both.")
     probes = experiments(scope, lambda run: run.role == "probe" and bool(run.metrics))
+    if not probes.runs:
+        raise EvalsightError("None of the selected models was put to a probe.")
     scope.note_only(probes.runs)
     split = _split(probes)
     cells = tallies(split)

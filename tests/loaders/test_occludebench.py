@@ -151,3 +151,21 @@ def test_files_from_all_over_a_checkout_describe_the_same_items(checkout):
     assert [shape.label for shape in item.pictures[0].shapes] == ["mask", "cue"]
     assert (item.facets["zipf"], len(study.benchmarks)) == (["3.5"], 1)
     assert "(pic9)" in reports(checkout)["why/stage2/crop_meta.json"].message
+
+
+def test_the_workbook_s_columns_may_stand_in_any_order(checkout):
+    book = openpyxl.Workbook()
+    book.active.append(["notes", "label", "Direct or inferential", "Image ID"])
+    for row in (["dim", "Phone", "direct", 1], [None, "water", "direct", 2], ["ok", "symbol", "inferential", 3]):
+        book.active.append(row)
+    book.save(checkout / "data/Image categories (3).xlsx")
+    facets = {facet.name: facet.values for facet in open_study(checkout).catalog.facets}
+    assert facets["category"] == ("culture", "diffuse reflection", "specular reflection")
+
+
+def test_inpainting_without_its_judged_file_takes_the_verdicts_file(tmp_path):
+    rows = [{"id": n, "physics_verdict": "mixed", "correct": each} for n, each in enumerate([True, False, None])]
+    raw = [{"id": n, "ground_truth": "cup", "response": "a", "followup_response": None} for n in range(3)]
+    write(tmp_path / "inpainting_multistep/m_verdicts.json", rows)
+    write(tmp_path / "inpainting_multistep/m_results.json", raw)
+    assert tally(tmp_path) == {"m": (1, 2, 1)}

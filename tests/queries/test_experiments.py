@@ -184,3 +184,7 @@ def test_probes_go_in_the_order_of_their_numbers(tmp_path):
     (tmp_path / "evalsight.toml").write_text(roles)
     tests = stages(open_study(tmp_path)).extras["tests"].frame
     assert tests.loc[tests["verdict"] == "they part here", "condition"].tolist() == ["step 2"]
+
+
+def test_nothing_is_tested_against_an_upper_bound(root):
+    assert conditions(open_study(root), against="inpaint").table["p"].isna().all()

@@ -9,10 +9,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....data.catalog import Shape
+from ...arrow import pc
 from ...frames import read_frame
+from ...names import normal
 from ...rows import Row, parsed
 from ...source import BadFile, Parsed, Source, report
-from ...values import as_id, as_label
+from ...values import as_id, as_label, one_spelling
 from .conditions import BLUE, CROP, CUE_REMOVED, MAPPING, MASKS, SEEING, UNMASKED, crop_variant, own_pictures
 from .extras import EXTRAS, cue_shapes, is_extra, load_extra, mark_cues
 from .records import Loaded, Record, fields_of, id_of, loaded, trimmed
@@ -27,6 +29,7 @@ _CATEGORIES = {
     "sports/activity": "activities",
     "symbol": "culture",
 }
+_FINE = {*_CATEGORIES, "shadow", "household", "culture", "nature"}
 _ANNOTATIONS = "annotations.json"
 # The release names a variant by its folder.
 _RELEASED = {
@@ -159,17 +162,23 @@ def _shape(mask: dict[str, Any]) -> Shape:
 
 
 def _read_workbook(path: Path) -> Parsed:
-    """Read by position, as the authors' notebook does: id, type, fine label."""
+    """The id and the type go by their headers, else by position. The header of the fine label is not known."""
     frame = read_frame(path)
-    if len(frame.columns) < 3:
-        raise BadFile(path, "Expected three headed columns: image id, direct or inferential, and the category.")
-    ids, types, labels, *_ = frame.columns.values()
-    rows: list[Row] = []
-    for name, kind, label in zip(
-        *(each.to_pylist() for each in (as_id(ids), as_label(types), as_label(labels))), strict=True
-    ):
-        if name and name.lower() != "image id":
-            fine = label and label.lower()
-            facets = {"category": _CATEGORIES.get(fine, fine), "type": kind and kind.lower(), "fine_category": fine}
-            rows.append(Row(name, facets=facets))
-    return parsed(rows, [report(path, len(rows), "Item table: categories.", frame.problems)])
+    columns = {normal(key[-1]): cells for key, cells in frame.columns.items()}
+    ids, types = (columns.pop(name, None) for name in ("image_id", "direct_or_inferential"))
+    rest = list(columns.values())
+    if len(rest) < 1 + (ids is None) + (types is None):
+        raise BadFile(path, "Expected three columns, each with a header: image id, direct or inferential, category.")
+    ids, types = (rest.pop(0) if cells is None else cells for cells in (ids, types))
+    problems = list(frame.problems)
+    candidates = [pc.utf8_lower(as_label(cells)) for cells in rest]
+    labels = max(candidates, key=lambda cells: len(_FINE.intersection(cells.to_pylist())))
+    if len(rest) > 1 and _FINE.isdisjoint(labels.to_pylist()):
+        problems.append("no column holds the paper's labels, so the first after the id and the type is the category")
+    cells = (as_id(ids), one_spelling(pc.utf8_lower(as_label(types)), problems), one_spelling(labels, problems))
+    rows = [
+        Row(name, facets={"category": _CATEGORIES.get(fine, fine), "type": kind, "fine_category": fine})
+        for name, kind, fine in zip(*(each.to_pylist() for each in cells), strict=True)
+        if name and name.lower() != "image id"
+    ]
+    return parsed(rows, [report(path, len(rows), "Item table: categories.", problems)])
