@@ -115,7 +115,7 @@ def _shared_items(view: View) -> Link:
     def link(row: pd.Series) -> dict[str, Any]:
         keys = [run_key(row[f"model_{side}"], row[f"condition_{side}"]) for side in "ab"]
         groups = {"group": row.get("group"), "panel": row.get("within")}
-        return _showing(view, *(runs[key] for key in keys)) | groups | {"run": keys}
+        return _showing(view, *(runs[key] for key in keys)) | groups | {"scored": keys}
 
     return link
 

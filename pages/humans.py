@@ -63,7 +63,7 @@ def _beside_people(view: View, row: pd.Series) -> dict[str, Any]:
     people, filters = _people(view, row).key, _in_group(view, row_filters(row))
     span = [f"{100 * row[end]:.8g}" for end in ("least", "most")] if pd.notna(row.get("least")) else None
     runs = list(dict.fromkeys(filter(None, [people, filters["run"]])))
-    return filters | {"run": runs, "pin": runs, "people": span, "among": people if span else None}
+    return filters | {"run": None, "scored": runs, "pin": runs, "people": span, "among": people if span else None}
 
 
 def _correlation(view: View) -> None:
@@ -164,7 +164,7 @@ def _learning(view: View) -> None:
     if result.table.empty:
         return
     show_chart(view, result, "accuracy", None)
-    show_table(view, result, link=lambda row: dict.fromkeys(("run", "pin"), run_key(HUMANS, row["condition"])))
+    show_table(view, result, link=lambda row: dict.fromkeys(("scored", "pin"), run_key(HUMANS, row["condition"])))
     if result.extras["trials"].frame["time"].notna().any():
         st.header("Response time")
         show_chart(view, result, "time", None)

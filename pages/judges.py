@@ -26,7 +26,8 @@ def show(view: View) -> None:
 
 def _disagreements(row: pd.Series) -> dict[str, Any]:
     """Browse finds disagreements among the selected runs, so the link selects this one alone."""
-    return row_filters(row) | {"only": "judges", "model": row["model"], "condition": row["condition"]}
+    named = [row[key] for key in ("judge_a", "judge_b") if key in row]
+    return row_filters(row) | {"only": "judges", "judges": named, "model": row["model"], "condition": row["condition"]}
 
 
 def _agreement(view: View) -> None:

@@ -14,6 +14,7 @@ from ..stats.binning import tied_bins
 from .lengths import LengthOptions, Lengths
 from .tallies import ACCURACY_COLUMNS, tallies
 
+FEWEST_QUOTED = 10  # replies behind an accuracy that a finding quotes
 _MOST_BINS = 500
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, Table, interval
-from ...data.wording import count
+from ...data.wording import count, p_clause
 from ...stats.correlation import correlation
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
@@ -56,7 +56,7 @@ def human_profile(scope: Scope, options: Options) -> Result:
         interval("number"),
         *P_COLUMNS,
         Column("spearman", "Spearman ρ", "number"),
-        Column("test", "Test"),
+        *[Column("test", "Test")] * bool(table["p"].isna().any()),
     )
     method = _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction)
     extras = {"points": Table("Accuracy beside people's", points, (*scope.columns(), *_POINT_COLUMNS))}
@@ -95,6 +95,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     over = f"{count(best['n'], 'value')} of {scope.selection.by}" if scope.by else count(best["n"], "condition")
     who = subject(scope, best) if scope.by else scope.study.display.name(best["model"])
     r = f"r = {with_interval(best, 'r')}"
+    r += f"; {p_clause(best['p_adjusted'], 'adjusted p')}" * pd.notna(best["p_adjusted"])
     if len(rows) == 1:
         return f"Over {over}, the accuracy of {who} correlates with people's at {r}."
     return f"Over {over}, the accuracy of {who} correlates most with people's ({r})."

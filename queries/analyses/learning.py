@@ -109,9 +109,10 @@ def _tests(answers: pd.DataFrame) -> dict[str, Any]:
     step = 1 if np.ptp(place) <= 20 else 10 if np.ptp(place) <= 100 else 100
     odds, trend = odds_ratio(place / step, score, np.ones(len(score)), picture, rater), trend_test(place, score)
     speed = correlation(place[timed], time[timed], picture[timed], rater[timed], ranked=True)
+    why = odds.why.replace("it never", "the order never") or None
     values = (
         *(answers["run"].iloc[0], len(answers), len(np.unique(rater)), step),
-        *(odds.value, odds.low, odds.high, odds.p, odds.why.replace("it never", "the order never") or None, trend.value, trend.p, speed.value, speed.p),
+        *(odds.value, odds.low, odds.high, odds.p, why, trend.value, trend.p, speed.value, speed.p),
     )
     return dict(zip(_FIELDS, values, strict=True))
 

@@ -15,7 +15,7 @@ from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths
 from ..scope import Scope
 from ..sentences import first_setting, setting, subject, with_interval
 
-_FIELDS = ["run", "panel", "grp", "n", "median", "odds_ratio", "low", "high", "p", "test"]
+_FIELDS = ["run", "panel", "grp", "n", "shortest", "longest", "median", "odds_ratio", "low", "high", "p", "test"]
 _METHOD = (
     "Logistic regression of the score on log2 length, for each run alone: the odds ratio is the change in the odds of "
     "a right answer when length doubles. Intervals are 95% Wald intervals, clustered by picture where there are "
@@ -47,7 +47,7 @@ def length(scope: Scope, options: LengthOptions) -> Result:
         Column("odds_ratio", "Odds ratio per doubling", "number"),
         interval("number"),
         *P_COLUMNS,
-        Column("empty", "Length zero", "count"),
+        *[Column("empty", "Length zero", "count")] * bool(lengths.apart["empty"].any()),
         *[Column("trimmed", "Trimmed", "count")] * options.trim,
         Column("test", "Test"),
     )
@@ -61,8 +61,9 @@ def _fit(sums: pd.DataFrame) -> dict[str, Any]:
     rater = sums["rater"].fillna(0).to_numpy(np.int64)
     odds = odds_ratio(np.log2(size), total, n, picture if clustered else None, rater)
     test = f"undefined: {odds.why}" if odds.why else "logistic, clustered" if clustered else "logistic"
+    sizes = size.min(), size.max(), np.median(np.repeat(size, n))
     cell = (sums[key].iloc[0] for key in _FIELDS[:3])
-    values = (*cell, int(n.sum()), np.median(np.repeat(size, n)), odds.value, odds.low, odds.high, odds.p)
+    values = (*cell, int(n.sum()), *sizes, odds.value, odds.low, odds.high, odds.p)
     return dict(zip(_FIELDS, (*values, test.replace("it never", "length never")), strict=True))
 
 
@@ -84,6 +85,6 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     way, other = ("less", "more") if row["odds_ratio"] < 1 else ("more", "less")
     if len(rows) == 1:
         return f"Longer replies are right {way} often for {evidence}."
-    among = f"{alike.sum()} of {count(len(rows), unit)}"
+    among = f"{alike.sum()} of {count(len(rows), unit)}{' tested' * bool(table['p'].isna().any())}"
     reverse = f" (and {other} often in {(~alike).sum()})" * (not alike.all())
     return f"Longer replies are right {way} often in {among}{reverse}, most clearly for {evidence}."

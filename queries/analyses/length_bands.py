@@ -5,7 +5,7 @@ import pandas as pd
 from ...data.result import Column, Result
 from ...data.wording import count, listing, percent
 from ..analysis import analysis
-from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves, lower_medians
+from ..length_curves import FEWEST_QUOTED, CurveOptions, bin_method, curve_columns, length_curves, lower_medians
 from ..lengths import BANDS, REPLIES, Lengths, difficulty_bands, measurable_models, peers_of
 from ..needs import Need
 from ..outcomes import outcomes
@@ -22,7 +22,8 @@ _METHOD = (
     "An item's difficulty comes from people where there are any, and else from all other models of the same condition; "
     "never from the run itself. It is hard if at most a third of them are right, and easy if at least two thirds are. "
     "The curves only describe, and get no test: bands measure difficulty roughly, so a slope remains within them even "
-    "where length has no effect."
+    f"where length has no effect. The finding averages the runs with at least {FEWEST_QUOTED} replies in a band on "
+    "each side of their median length."
 )
 
 
@@ -41,7 +42,7 @@ def length_bands(scope: Scope, options: CurveOptions) -> Result:
     table = lengths.named(cells.assign(band=[BANDS[band] for band in cells["band"]]))
     peers = {peer.human for run in lengths.scope.runs for peer in peers_of(scope.study, run)}
     source = " or ".join(name for human, name in ((True, "people"), (False, "the other models")) if human in peers)
-    notes += (f"Difficulty is that for {source}.",) * bool(source)
+    notes += (f"Items are hard or easy by the scores of {source}.",) * bool(source)
     if left := lengths.counts["n"].sum() - table["n"].sum():
         notes += (f"Left out: {count(left, 'reply', 'replies')} to items of unknown difficulty.",)
     columns = (Column("band", "Difficulty"), *curve_columns(lengths))
@@ -54,7 +55,9 @@ def _halves(lengths: Lengths, counts: pd.DataFrame) -> pd.DataFrame:
     longer = counts["length"] > counts["run"].map(lower_medians(lengths.counts, ["run"]))
     sums = {"shorter": counts[~longer], "longer": counts[longer]}
     sums = {half: rows.groupby(["run", "band"])[["total", "n"]].sum() for half, rows in sums.items()}
-    halves = pd.concat({half: rows["total"] / rows["n"] for half, rows in sums.items()}, axis=1)
+    halves = pd.concat(
+        {half: rows["total"] / rows["n"].where(rows["n"] >= FEWEST_QUOTED) for half, rows in sums.items()}, axis=1
+    )
     return lengths.named(halves.sort_index().reset_index())
 
 
@@ -64,8 +67,8 @@ def _finding(lengths: Lengths, halves: pd.DataFrame) -> str:
     halves = halves.dropna(subset="shorter")
     rows, where = first_setting(halves, "longer"), setting(lengths.scope, halves, "longer")
     if rows.empty:
-        return f"Replies vary too little in {lengths.name} to compare short and long ones."
+        return f"Replies are too few, or vary too little in {lengths.name}, to compare short and long ones."
     means = rows.groupby("band")[["shorter", "longer"]].mean().reset_index().to_numpy()
     rates = (f"{percent(shorter)} to {percent(longer)} on {BANDS[int(band)]} items" for band, shorter, longer in means)
     whose = "the models' mean accuracy" if rows["model"].nunique() > 1 else "accuracy"
-    return f"{where}From the shorter half of the replies to the longer, {whose} goes from {listing(rates)}."
+    return f"{where}From replies up to a run's median length to longer ones, {whose} goes from {listing(rates)}."

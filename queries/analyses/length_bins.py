@@ -5,14 +5,12 @@ import pandas as pd
 from ...data.result import Result
 from ...data.wording import percent
 from ..analysis import analysis
-from ..length_curves import CurveOptions, bin_method, curve_columns, length_curves
+from ..length_curves import FEWEST_QUOTED, CurveOptions, bin_method, curve_columns, length_curves
 from ..lengths import NO_LENGTHS, REPLIES, Lengths
 from ..people import ungrouped
 from ..scope import Scope
 from ..sentences import first_setting, in_unit, setting, subject
 from ..tallies import interval_method
-
-_FEWEST = 5  # replies in a bin that a finding may quote
 
 
 @analysis("Accuracy by reply length", CurveOptions, REPLIES)
@@ -27,16 +25,16 @@ def length_bins(scope: Scope, options: CurveOptions) -> Result:
 def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     if table.empty:
         return NO_LENGTHS
-    table = table.loc[table["n"] >= _FEWEST]
+    table = table.loc[table["n"] >= FEWEST_QUOTED]
     rows, where = first_setting(table, "accuracy"), setting(lengths.scope, table, "accuracy")
     ends = [(own.iloc[0], own.iloc[-1]) for _, own in rows.groupby("model", sort=False) if len(own) > 1]
     if not ends:
         return f"{where}Replies are too few, or vary too little in {lengths.name}, to fill two bins."
     short, long = max(ends, key=lambda pair: abs(pair[0]["accuracy"] - pair[1]["accuracy"]))
     return (
-        f"{where}{subject(lengths.scope, short)} is right on {percent(short['accuracy'])} of its replies of "
-        f"{_span(short, lengths.name)} and on {percent(long['accuracy'])} of those of {_span(long, lengths.name)}"
-        f"{', the widest difference of any run' * (len(ends) > 1)}."
+        f"{where}{subject(lengths.scope, short)} is right on {percent(short['accuracy'])} of its {short['n']:,} "
+        f"replies of {_span(short, lengths.name)} and on {percent(long['accuracy'])} of the {long['n']:,} of "
+        f"{_span(long, lengths.name)}{', the widest difference of any run' * (len(ends) > 1)}."
     )
 
 

@@ -90,7 +90,11 @@ def _finding(lengths: Lengths, table: pd.DataFrame, options: Options) -> str:
     if rows.empty:
         return NO_LENGTHS
     if piled.empty:
-        seen = f"No reply reaches {options.limit:,}" if options.limit else "No run's replies pile up at one length in"
+        seen = (
+            f"No reply reaches {options.limit:,}"
+            if options.limit
+            else "No run's replies pile up at its greatest length, in"
+        )
         return f"{seen} {lengths.name}."
     row = piled.sort_values("share", kind="stable").iloc[-1]
     others = f"; so do some of {count(len(piled) - 1, 'other run')}" * (len(piled) > 1)

@@ -133,3 +133,8 @@ def test_tiktoken_offline_and_online(folder, monkeypatch):
     stand_in = tiktoken.Encoding("stand-in", pat_str=r"\w+|\s", mergeable_ranks=ranks, special_tokens={})
     monkeypatch.setattr(tiktoken, "get_encoding", lambda _: stand_in)
     assert length(study, unit="cl100k_base").table.loc[0, "median"] == np.median(2 * WORDS[SOME])
+
+
+def test_a_finding_names_the_one_setting_that_it_speaks_of(demo):
+    assert length(demo).finding.startswith("On simulated-occlusion under base: ")
+    assert ":" not in length(demo, benchmark="simulated-occlusion", condition="base").finding

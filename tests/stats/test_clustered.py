@@ -4,7 +4,8 @@ import scipy.stats
 import statsmodels.api as sm
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from evalsight.stats.clustered import GroupSums, cluster_interval, cluster_p
+from evalsight.stats.clustered import GroupSums, cluster_interval, cluster_p, cluster_residuals
+from evalsight.stats.contingency import pearson
 
 
 def responses(seed, spanning, clusters=400, groups=3):
@@ -62,3 +63,21 @@ def test_a_group_with_no_hit_among_rare_hits_is_no_finding():
 
 def test_no_variance_is_undefined():
     assert np.isnan(cluster_p(GroupSums.of([0, 0, 1, 1], [0, 0, 1, 2], np.ones(4))))
+
+
+@pytest.mark.parametrize("placing", ["nested", "spanning"])
+def test_residuals_are_tests_against_the_rest(placing):
+    rng, cluster = np.random.default_rng(4), np.repeat(np.arange(60), 6)
+    group = (cluster if placing == "nested" else np.arange(360)) % 3
+    score = (rng.normal(size=60)[cluster] + rng.normal(size=360) < 0.4 * group).astype(float)
+    residuals = cluster_residuals(GroupSums.of(group, cluster, score))
+    alone = [float(cluster_p(GroupSums.of(group != each, cluster, score))) for each in range(3)]
+    assert 2 * scipy.stats.norm.sf(np.abs(residuals)) == pytest.approx(alone)
+    assert residuals[0] < 0 < residuals[2]
+
+
+def test_residuals_of_independent_items_are_close_to_pearsons():
+    group = np.arange(900) % 3
+    score = (np.random.default_rng(4).random(900) < 0.4 + 0.05 * group).astype(float)
+    expected = pearson(np.bincount(group, score), np.bincount(group)).residuals
+    assert cluster_residuals(GroupSums.of(group, np.arange(900), score)) == pytest.approx(expected, rel=0.02)

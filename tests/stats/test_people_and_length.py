@@ -12,6 +12,7 @@ from evalsight.stats.binning import tied_bins
 from evalsight.stats.correlation import correlation, noise_ceiling, rest_means
 from evalsight.stats.logistic import odds_ratio, trend_test, within_slope
 from evalsight.stats.observers import gap_difference, mean_kappa
+from evalsight.stats.sandwich import Spread, effective_df, two_source
 
 
 def draw(rng, logits):
@@ -131,3 +132,16 @@ def test_bins_rise_without_gaps(sizes, bins):
     assert found[0] == 0
     assert found[-1] < bins
     assert all(b - a in (0, 1) for a, b in itertools.pairwise(found))
+
+
+def test_a_few_raters_cost_only_as_much_as_they_vary():
+    pictures = Spread(1.0, 200)
+    steady, loud = (two_source(2.5, pictures, Spread(variance, 2), 0) for variance in (1e-9, 1.0))
+    assert (steady.high, steady.p) == pytest.approx((pictures.around(2.5).high, pictures.around(2.5).p), rel=1e-4)
+    assert loud.high - 2.5 == pytest.approx(np.hypot(*stats.t.ppf(0.975, [200, 2])))
+    assert two_source(loud.high - 2.5, pictures, Spread(1.0, 2), 0).p == pytest.approx(0.05)
+
+
+def test_a_few_heavy_clusters_leave_few_degrees_of_freedom():
+    assert effective_df(np.resize([1.0, -1], 100), np.arange(100)) == 99
+    assert effective_df(np.r_[5, -5, np.zeros(98)], np.arange(100)) == pytest.approx(4, abs=0.1)
