@@ -4,9 +4,10 @@ import math
 
 import pandas as pd
 
+from ..data.errors import EvalsightError
 from ..data.interventions import ENTITY_KINDS
 from ..data.result import Result, Table
-from ..data.wording import hundredths, percent
+from ..data.wording import percent
 from .forms import Chart, Unit, dot_intervals, grouped_bars, heat_map
 from .labels import in_display_order, names, panels, plotted
 from .look import Look
@@ -23,12 +24,18 @@ def model_rows(result: Result, look: Look, table: Table | None = None) -> pd.Dat
     return rows.assign(series=names(rows["model"], look), colour=colours, label=names(rows["condition"], look))
 
 
+def by_model(rows: pd.DataFrame, look: Look) -> pd.DataFrame:
+    """With a heading for each model over its conditions; or, for one condition, a label for each model."""
+    if rows["condition"].nunique() > 1:
+        return rows.assign(panel=panels(rows, look, (*PLACE, "model")))
+    return rows.assign(label=rows["series"], panel=panels(rows, look, PLACE))
+
+
 def rates(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Chart:
     """Of `value`, with `low` and `high`: dots for one condition or model, bars for a few models, else a heat map."""
     rows = rows.assign(panel=panels(rows, look, (*PLACE, "items_asked")))
     if (alike := rows["condition"].nunique() == 1) or rows["model"].nunique() == 1:
-        texts = rows.get("text", rows["value"].map(hundredths))
-        return dot_intervals(rows.assign(label=rows["series" if alike else "label"], text=texts), look, title, unit)
+        return dot_intervals(rows.assign(label=rows["series" if alike else "label"]), look, title, unit)
     if rows["model"].nunique() <= _MOST_BARS:
         return grouped_bars(rows, look, title, unit)
     return heat_map(rows.assign(column=rows["label"], label=rows["series"]), look, title, unit=unit)
@@ -49,7 +56,9 @@ def entities_apart(rows: pd.DataFrame, clean: str) -> pd.DataFrame:
 
 def changes(rows: pd.DataFrame, look: Look, title: str, value: str = "difference") -> Chart:
     """Each tested run's change from its clean run. A rate's is in points."""
-    rows = tested(rows.dropna(subset=value) if rows[value].notna().any() else rows, value)
+    if rows[value].isna().all():
+        raise EvalsightError("No selected run has a clean run to compare with. Choose other conditions, or none.")
+    rows = tested(rows.dropna(subset=value), value)
     rows = rows.assign(label=rows["series"], low=rows[f"{value}_low"], high=rows[f"{value}_high"])
     one = rows["model"].nunique() == 1
     rows = rows.assign(label=names(rows["condition"], look)) if one else rows

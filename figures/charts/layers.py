@@ -8,6 +8,7 @@ import numpy as np
 from ...data.errors import EvalsightError
 from ...data.result import Result, Table
 from ...data.totals import COMPACTNESS, EFFECTIVE_RANK, GAP, INTER, INTRA
+from ...data.wording import listing
 from ..by_condition import model_rows
 from ..curves import lines
 from ..forms import Chart
@@ -24,7 +25,8 @@ def _curves(view: str, title: str) -> Callable[[Result, Look], Chart]:
         rows = model_rows(result, look).drop(columns="n").rename(columns={"layer": "x"})
         rows = rows[rows["measure"].isin(MEASURES[view])]
         if rows.empty:
-            raise EvalsightError(f"These files hold no {MEASURES[view][0]}.")
+            held = [name for name, each in MEASURES.items() if result.table["measure"].isin(each).any()]
+            raise EvalsightError(f"These files hold no {MEASURES[view][0]}. Views with data: {listing(held)}.")
         if view != "similarity":
             rows = rows.assign(panel=panels(rows, look, ("benchmark", "condition")))
             return lines(rows, look, title, "Layer", "number")
@@ -60,7 +62,14 @@ def blocks(result: Result, look: Look) -> Chart:
     return squares.facet(row=row, column=layer, data=values(rows), spacing=gap)
 
 
-VIEWS = {
+def first(result: Result, look: Look) -> Chart:
+    """The first kind of curve that the files hold."""
+    held = (name for name, each in MEASURES.items() if result.table["measure"].isin(each).any())
+    return VIEWS[next(held, "similarity")](result, look)
+
+
+VIEWS: dict[str, Callable[[Result, Look], Chart]] = {
+    "curves": first,
     "similarity": _curves("similarity", "Mean cosine similarity"),
     "gap": _curves("gap", "Inter-block minus intra-block similarity"),
     "compactness": _curves("compactness", "Spatial variance of token clusters"),

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ...data.result import Result
-from ..by_condition import PLACE, changes, model_rows
+from ..by_condition import PLACE, by_model, changes, model_rows
 from ..curves import histogram, lines
 from ..forms import Chart, dot_intervals
 from ..labels import panels
 from ..look import Look
+from ..pieces import explained
 
 _MARGIN = "ln P(yes) − ln P(no)"
 
@@ -31,8 +32,8 @@ def quartiles(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look)
     texts = [f"{each:.2f}".replace("-", "−") for each in rows["median"]]
     rows = rows.assign(value=rows["median"], low=rows["q1"], high=rows["q3"], text=texts)
-    rows = rows.assign(panel=panels(rows, look, (*PLACE, "model")))
-    return dot_intervals(rows, look, f"{_MARGIN}: median and quartiles", "number", rule=0)
+    chart = dot_intervals(by_model(rows, look), look, f"Median of {_MARGIN}", "number", rule=0)
+    return explained(chart, "Lines span the middle half of the items.", intervals=False)
 
 
 def shifts(result: Result, look: Look) -> Chart:

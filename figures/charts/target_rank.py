@@ -1,9 +1,8 @@
 """Mean reciprocal rank, or the median rank."""
 
 from ...data.result import Result
-from ..by_condition import PLACE, model_rows, rates
+from ..by_condition import by_model, model_rows, rates
 from ..forms import Chart, bars
-from ..labels import panels
 from ..look import Look
 
 
@@ -14,7 +13,7 @@ def reciprocal(result: Result, look: Look) -> Chart:
 
 def median(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look).dropna(subset="median_rank").rename(columns={"median_rank": "value"})
-    rows = rows.assign(panel=panels(rows, look, (*PLACE, "model")), text=rows["value"].map("{:,g}".format))
+    rows = by_model(rows, look).assign(text=rows["value"].map("{:,g}".format))
     return bars(rows, look, "Median rank of the target (1 is best)")
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 
 from ...data.result import Result
-from ..by_condition import PLACE, changes, entities_apart, model_rows, rates
+from ..by_condition import by_model, changes, entities_apart, model_rows, rates
 from ..forms import Chart, stacked_bars
-from ..labels import panels
 from ..look import Look
+from ..pieces import explained
 
 _CELLS = {
     "tp": ("true yes", "#6FB3DE"),
@@ -27,7 +27,7 @@ def _rate(name: str, title: str) -> Callable[[Result, Look], Chart]:
             return rates(entities_apart(rows, "clean_yes_rate"), look, title)
         defined = rows.groupby("condition")["value"].transform("count") > 0
         rows = rows[defined] if defined.any() else rows
-        return rates(rows.assign(low=float("nan"), high=float("nan")), look, title)
+        return explained(rates(rows.assign(low=float("nan"), high=float("nan")), look, title), intervals=False)
 
     return draw
 
@@ -37,16 +37,14 @@ def change(result: Result, look: Look) -> Chart:
 
 
 def confusion(result: Result, look: Look) -> Chart:
-    rows = model_rows(result, look)
-    several = rows["condition"].nunique() > 1
-    rows = rows.assign(label=rows["label" if several else "series"])
-    rows = rows.assign(panel=panels(rows, look, (*PLACE, "model") if several else PLACE))
+    rows = by_model(model_rows(result, look), look)
     parts = [
         rows.assign(series=series, colour=colour, value=rows[name] / rows["n"], text=rows[name].map("{:,}".format))
         for name, (series, colour) in _CELLS.items()
         if name != "unknown" or rows[name].any()
     ]
-    return stacked_bars(pd.concat(parts, ignore_index=True), look, "Share of answers")
+    chart = stacked_bars(pd.concat(parts, ignore_index=True), look, "Share of answers")
+    return explained(chart, "Numbers are counts.", intervals=False)
 
 
 VIEWS = {

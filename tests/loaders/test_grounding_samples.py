@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from making import reports, results, tally, write
 
 from evalsight.data.interventions import Intervention, intervention, with_severity
 from evalsight.loaders import open_study
-from evalsight.loaders.readers.grounding.answers import mme_answer, pope_answer
+from evalsight.loaders.readers.grounding.answers import mme_answer, pope_answer, run_at
 from evalsight.queries import mme, yes_no
 
 THINGS = [f"thing {letter}" for letter in "abcdefghijklmnopqrst"]
@@ -158,3 +160,31 @@ def test_aokvqa_samples_and_predictions(tmp_path):
     write(tmp_path / "official" / "n.json", {name: {"multiple_choice": "x", "direct_answer": "z"} for name in "ac"})
     assert tally(tmp_path / "official") == {"n": (2, 3, 0)}
     assert tally(tmp_path / "official", metric="direct_answer") == {"n": (pytest.approx(2 / 3), 2, 1)}
+
+
+@pytest.mark.parametrize(
+    ("place", "names"),
+    [
+        ("answers/llava-v1.5-7b_blur_0.5", ("llava-v1.5-7b", "blur_0.5")),
+        ("no_image/llava", ("llava", "no_image")),
+        ("llava/black_mask", ("llava", "black_mask")),
+        ("answers/llava-original", ("llava", "original")),
+        ("answers/blip-base", ("blip-base", "base")),
+        ("answers/checkpoint-500", ("checkpoint-500", "base")),
+    ],
+)
+def test_the_path_of_answers_names_their_condition(place, names):
+    run = run_at(Path(place), "")
+    assert (run.model, run.condition) == names
+
+
+def test_a_csv_of_yes_or_no_labels_is_scored(tmp_path):
+    write(tmp_path / "m.csv", "sample_id;condition;label;output\n1;original;Yes;Yes it is\n2;original;No;yes\n")
+    assert tally(tmp_path) == {"m": (1, 2, 0)}
+
+
+def test_no_margin_is_lost_unseen(tmp_path):
+    rows = "".join(f"{i},original,yes,Yes,{text}\n" for i, text in enumerate(["1.5", "\N{MINUS SIGN}2", "(3)", ""]))
+    write(tmp_path / "m.csv", f"Sample Id,Condition,Label,Output,Margin\n{rows}")
+    assert sorted(open_study(tmp_path).sql("FROM measures")["value"]) == [-2, 1.5]
+    assert "1 value of margin left out, being no finite number ('(3)')" in reports(tmp_path)["m.csv"].message

@@ -11,7 +11,7 @@ from ....data.wording import count, listing
 from ...frames.json_files import load_records
 from ...rows import Row, parsed
 from ...source import Parsed, Report, RunInfo, Source, report
-from .answers import OTHER, mme_answer
+from .answers import OTHER, mme_answer, run_at
 from .pope import LLAVA_KEYS
 from .sniffing import Heads, as_text, by_nearness
 
@@ -48,7 +48,7 @@ def read(source: Source) -> Parsed:
     if all(line.reply is None for lines, _ in files.values() for line in lines):
         why = "MME's questions, with no replies. They score LLaVA's answers to MME, where there are any."
         return Parsed([Report(str(path), "skipped", len(lines), why) for path, (lines, _) in files.items()])
-    run = RunInfo(source.path.parent.name, note=_NOTE)
+    run = run_at(source.path.parent, _NOTE)
     rows: list[Row] = []
     reports: list[Report] = []
     for path, (lines, problems) in files.items():
@@ -82,7 +82,7 @@ def _read_answers(source: Source) -> Parsed:
     records, problems = load_records(source.path)
     lines = (line for path in source.files[1:] for line in _lines(path)[0])
     known = {_key(line.category, line.image, line.question): line for line in lines}
-    run = RunInfo(source.path.stem, note=_NOTE)
+    run = run_at(source.path.with_suffix(""), _NOTE)
     rows: list[Row] = []
     for record in records:
         image, asked, reply = (str(record.get(key) or "") for key in ("question_id", "prompt", "text"))

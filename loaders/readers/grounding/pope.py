@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ....data.wording import count
 from ...frames.json_files import load_records
 from ...rows import Row, parsed
 from ...rules import yes_no
 from ...source import Parsed, Report, RunInfo, Source, report
-from .answers import pope_answer
+from .answers import pope_answer, run_at
 from .sniffing import Heads, by_nearness
 
 _SPLITS = ("adversarial", "random", "popular")  # in the order of LLaVA's blocks of ids
@@ -70,7 +72,7 @@ def read(source: Source) -> Parsed:
     model = _SPLIT.sub("", source.path.stem).strip("_-. ")
     whole = model == source.path.stem  # otherwise each split has a file
     tag = None if whole else source.path.parent.name
-    run = RunInfo(model or source.path.parent.name, pooled=not whole, tag=tag, note=_NOTE)
+    run = replace(run_at(source.path.parent / model, _NOTE), pooled=not whole, tag=tag)
     rows: list[Row] = []
     for (block, stated), members in _blocks(answers, questions).items():
         expected = stated or _split_in(source.path) or (_SPLITS[block] if 0 < block < len(_SPLITS) else None)

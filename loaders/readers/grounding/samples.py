@@ -24,6 +24,7 @@ from .answers import OTHER, is_clean, run_under, three_way_answer
 from .sniffing import Heads
 
 _LONG = {"sample_id", "condition", "label", "output"}
+_YES_OR_NO = re.compile(r'(?im)(?:^|[,;\t])[ "]*(?:yes|no)[ "]*(?:[,;\t\r]|$)')  # as a whole cell
 _TELLING = {"answer_space", "logp_yes", "margin", "target_rank"}
 _DROPPED = {"question_id", "label", "drop", "output", "pred"}
 _MEASURES = ("logp_yes", "logp_no", "margin", "target_rank", "target_prob", "kept_tokens")
@@ -42,13 +43,16 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
     firsts = {path: (set(first), first.get("label")) for path, first in heads.records("output")}
     for path, text in heads.text.items():
         if path.suffix.lower() in (".csv", ".tsv"):
-            header = next((line for line in text.lower().splitlines()[:10] if "sample_id" in line), "")
-            firsts[path] = (set(re.findall(r"\w+", header)), None)
+            lines = re.sub(r"(?<=\w)[ -](?=\w)", "_", text.lower()).splitlines()[:10]
+            header = next((line for line in lines if "sample_id" in line), "")
+            firsts[path] = (set(re.findall(r"\w+", header)), "yes" if _YES_OR_NO.search(text) else None)
     beside = summaries(heads)
     for path, (keys, label) in firsts.items():
         if keys.isdisjoint(names.SCORES) and keys >= _DROPPED:
             yield path, *(each for each in beside if each.parent == path.parent)
-        elif keys.isdisjoint(names.SCORES) and keys >= _LONG and (keys & _TELLING or label in ("yes", "no")):
+        elif (
+            keys.isdisjoint(names.SCORES) and keys >= _LONG and (keys & _TELLING or str(label).lower() in ("yes", "no"))
+        ):
             yield (path,)
 
 
@@ -57,6 +61,8 @@ def read(source: Source) -> Parsed:
     cells = {names.normal(key[0]): each for key, each in frame.columns.items() if len(key) == 1}
     if not (cells.keys() >= _LONG or cells.keys() >= _DROPPED):
         raise BadFile(source.path, f"It lacks the column {min(_LONG - cells.keys())!r}.")
+    if not frame.size:
+        raise BadFile(source.path, "It has a header and no rows.")
     problems = list(frame.problems)
     stated = {path: load(path)[0] for path in source.files[1:]}
     models = {str(summary["model"]) for summary in stated.values()}
@@ -64,6 +70,7 @@ def read(source: Source) -> Parsed:
     runs, numbers = _runs(cells, conditions, models.pop() if len(models) == 1 else source.path.stem)
     columns = {"run": numbers, "item": as_id(cells.get("sample_id", cells.get("question_id")))}
     columns |= _scored(cells, frame.size, problems) | _described(cells, conditions)
+    columns |= {column("measure", name): _numbers(name, cells[name], problems) for name in _MEASURES if name in cells}
     columns["reference"] = _references(columns["reference"], conditions)
     reports = [report(source.path, frame.size, f"{count(len(runs), 'run')}, scored against the labels.", problems)]
     reports += [_summary_report(path, summary, conditions, columns) for path, summary in stated.items()]
@@ -148,9 +155,20 @@ def _references(labels: Cells, conditions: Cells) -> Cells:
     return pc.if_else(pc.and_(swapped, pc.equal(pc.utf8_lower(labels), "no")), "yes", labels)
 
 
+def _numbers(name: str, cells: Cells, problems: list[str]) -> Cells:
+    """Margins are signed, so a typeset minus that went unread would drop all on one side."""
+    if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+        cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    numbers = as_number(cells)
+    if numbers.null_count > cells.null_count:
+        unread = as_label(cells.filter(pc.is_null(numbers))).drop_null()
+        problem = f"{count(len(unread), 'value')} of {name} left out, being no finite number"
+        problems += [f"{problem} ({listing(map(repr, pc.unique(unread)[:5].to_pylist()))})"] * bool(len(unread))
+    return numbers
+
+
 def _described(cells: Columns, conditions: Cells) -> Columns:
-    columns = {column("measure", name): as_number(cells[name]) for name in _MEASURES if name in cells}
-    columns |= {column("facet", name): as_label(cells[name]) for name in ("category", "entity") if name in cells}
+    columns = {column("facet", name): as_label(cells[name]) for name in ("category", "entity") if name in cells}
     columns |= {name: as_label(cells[name]) for name in ("question", "repeat", "error") if name in cells}
     if (key := next((name for name in names.ROLES["picture"] if name in cells), None)) is not None:
         variants = map_distinct(conditions, lambda name: "picture" if is_clean(name) else name, pa.string())
