@@ -55,7 +55,7 @@ class Study:
         self.reviews = reviews
         self.lasting = Memo(64)  # for what depends on neither reviews nor display names
         self.restyle(config.display)
-        self._derived = Memo(8)
+        self._derived = Memo(12)
         self._serial = itertools.count()
         self._unused: list[str] = []
         self._database = duckdb.connect(config=_SETTINGS)

@@ -13,7 +13,7 @@ from ..queries.browsing import PASS_MARK
 from ..queries.item_details import describe_items, replies_to
 from ..queries.scope import Scope
 from .widgets import state
-from .widgets.item_view import question_and_pictures
+from .widgets.item_view import maths_switch, question_and_pictures
 from .widgets.reply_cards import blind_card
 from .widgets.results import show_chart, show_finding, show_table
 from .widgets.review_bar import Action, Event, Target, review_bar, why_locked
@@ -21,6 +21,7 @@ from .widgets.text import notice, plain, say
 from .widgets.view import View
 
 _SIZE, _MOST = 50, 1000
+_MOST_RUNS = 5  # that are chosen unasked
 
 
 def show(view: View) -> None:
@@ -73,6 +74,7 @@ def _draw(view: View, scope: Scope, sample: pd.DataFrame) -> None:
     choices = view.run_choices(scope.runs)
     models = [run for run in scope.runs if not run.human] or scope.runs
     default = [run for run in models if run.run not in set(sample["run"])] or models
+    default = default if len(default) <= _MOST_RUNS else []
     keys = st.multiselect("Runs", list(choices), [run.key for run in default], format_func=choices.__getitem__)
     size = st.number_input("Replies of each run", 1, _MOST, _SIZE, 10)
     say(
@@ -90,13 +92,13 @@ def _draw(view: View, scope: Scope, sample: pd.DataFrame) -> None:
 def _label(view: View, scope: Scope, waiting: pd.DataFrame, total: int) -> None:
     study, row = view.study, waiting.iloc[0]
     run, runs = study.runs[row["run"]], [run.run for run in scope.runs]
+    (item,) = describe_items(study, [int(row["item"])])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Stop for now", icon=":material/pause:", shortcut="Esc", on_click=state.put, kwargs={"labelling": None}
         )
         st.progress(1 - len(waiting) / total, f"{total - len(waiting):,} of {total:,} labelled")
-        maths = state.switch("Typeset maths", "maths")
-    (item,) = describe_items(study, [int(row["item"])])
+        maths = maths_switch(item)
     reply = next(each for each in replies_to(scope.of_runs([run]), item.item) if each.response == row["response"])
     question_and_pictures(view, item, run, maths)
     blind_card(reply, maths)

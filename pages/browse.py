@@ -46,9 +46,7 @@ def show(view: View) -> None:
         st.space("stretch")
         choosing = state.switch("Choose for a figure", "choosing")
         figure_buttons(view)
-    if readable(view.study).tags or wanted.tag:
-        tag_filters(view, set(find_items(view.scope, dataclasses.replace(wanted, tag=()))["item"].tolist()))
-    _review_counts(view, wanted)
+    _review_summary(view, wanted)
     stale_reviews(view)
     if found.empty:
         notice("Nothing to show", "Remove a filter above, or one in the sidebar.")
@@ -64,12 +62,17 @@ def _steady_list(view: View, wanted: ItemFilter) -> pd.DataFrame:
     return st.session_state[_LIST][1]
 
 
-def _review_counts(view: View, wanted: ItemFilter) -> None:
+def _review_summary(view: View, wanted: ItemFilter) -> None:
     counts = plus_reviews(view.scope, Counts())
-    said = [f"{count(counts.overridden, 'verdict')} overridden (outlined)"] * bool(counts.overridden)
+    said = [f"{count(counts.overridden, 'verdict')} overridden"] * bool(counts.overridden)
     said += [f"{count(counts.excluded, 'item')} excluded"] * bool(counts.excluded)
-    if said and wanted.only == "all":
-        say(f"Your reviews: {' and '.join(said)}. “Show” lists them.", "es-note")
+    tagged = readable(view.study).tags or wanted.tag
+    if said or tagged:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            with st.container(width="content"):
+                say(f"Your reviews: {' and '.join(said)}{'.' * bool(said)}", "es-note")
+            if tagged:
+                tag_filters(view, set(find_items(view.scope, dataclasses.replace(wanted, tag=()))["item"].tolist()))
 
 
 def _finding(found: pd.DataFrame) -> str:

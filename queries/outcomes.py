@@ -60,6 +60,32 @@ def outcomes(study: Study, selection: Selection) -> Derived:
     """
     with study.reviews.held():
         given, excluded = overrides(study, selection), exclusions(study, selection)
+    stored = _stored(study, selection)  # kept apart, so that a review does not combine all the verdicts again
+    query = f"FROM {stored.name}"
+    if given:
+        query = f"""
+            SELECT * EXCLUDE (given) REPLACE (coalesce(given, score) AS score)
+            FROM {stored.name} LEFT JOIN overrides USING (response)"""
+    bounds = {
+        run.run: baseline.run
+        for run in study.runs
+        if run.role == "upper bound" and (baseline := baseline_of(study, run)) and baseline is not run
+    }
+    if not (given or excluded or bounds):
+        return stored
+    query = _WITH_BOUNDS.format(own=query) if bounds else query
+    return study.derive(
+        ("outcomes", stored.name, frozenset(given.items()), tuple(excluded)),
+        f"FROM ({query}) WHERE item NOT IN (SELECT unnest($excluded::INTEGER[]))" if excluded else query,
+        overrides=pa.table({"response": list(given), "given": list(given.values())}) if given else None,
+        excluded=excluded,
+        bounds=list(bounds),
+        baselines=list(bounds.values()),
+    )
+
+
+def _stored(study: Study, selection: Selection) -> Derived:
+    """The outcomes as the files give them."""
     verdicts = "SELECT response, score AS verdict FROM read"
     if any(run.judges for run in study.runs):
         verdicts = f"SELECT response, {_COMBINE.get(selection.judge, 'avg')}(score) AS verdict FROM read GROUP BY ALL"
@@ -78,24 +104,9 @@ def outcomes(study: Study, selection: Selection) -> Derived:
                END AS score
         FROM responses LEFT JOIN verdicts USING (response)
         """
-    if given:
-        own = f"""
-            SELECT * EXCLUDE (given) REPLACE (coalesce(given, score) AS score)
-            FROM ({own}) LEFT JOIN overrides USING (response)"""
-    bounds = {
-        run.run: baseline.run
-        for run in study.runs
-        if run.role == "upper bound" and (baseline := baseline_of(study, run)) and baseline is not run
-    }
-    query = _WITH_BOUNDS.format(own=own) if bounds else own
-    rules = (selection.judge, selection.metric, selection.empty, selection.errors)
     return study.derive(
-        ("outcomes", rules, frozenset(given.items()), tuple(excluded)),
-        f"FROM ({query}) WHERE item NOT IN (SELECT unnest($excluded::INTEGER[]))" if excluded else query,
-        overrides=pa.table({"response": list(given), "given": list(given.values())}) if given else None,
-        excluded=excluded,
-        bounds=list(bounds),
-        baselines=list(bounds.values()),
+        ("stored outcomes", selection.judge, selection.metric, selection.empty, selection.errors),
+        own,
         metric=selection.metric,
         judge=None if selection.judge in JUDGE_RULES else selection.judge,
         errors=selection.errors,

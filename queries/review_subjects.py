@@ -159,7 +159,7 @@ def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
 
     # The result file was moved, or is not open. A reviews file speaks by name only for the results below it.
     anywhere = file == reviews.elsewhere
-    inside = any(file.is_relative_to(root) for root in reviews.roots)
+    inside = not on.text or any(file.is_relative_to(root) for root in reviews.roots)
     namesakes = [
         (path, run)
         for path in by_file
@@ -170,7 +170,8 @@ def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
     gone = source is None or source in by_file or not source.exists()
     for path, run in namesakes:
         # While its own file exists, the results in another folder are other results, whatever their names.
-        if gone or study.config.simulated or (source and path.parent == source.parent):
+        # But an item belongs to the whole benchmark, of which the open runs may be a few.
+        if gone or not (on.text or anywhere) or study.config.simulated or (source and path.parent == source.parent):
             return run
     if anywhere and not gone and (namesakes or any(source and path.name == source.name for path in by_file)):
         return OTHER_FOLDER

@@ -95,8 +95,10 @@ def _card(view: View, item: Item, marks: str, place: int | None, excluded: bool)
     about = " · ".join([*["Excluded"] * excluded, item.id, *map(view.study.display.name, item.facets.get(main, []))])
     lines = tag("span", "es-line es-note", about)
     if item.reference:
-        lines += tag("span", "es-line", item.reference[:200])
+        lines += tag(
+            "span", "es-line", inner=tag("span", "es-note", "Reference: ") + tag("span", "", item.reference[:200])
+        )
     inner = face + tag("span", "es-foot", inner=lines + tag("span", "es-marks", inner=marks))
     inner += tag("span", "es-place", place, title="Its place in the figure") if place else ""
     classes = "es-card" + " es-chosen" * bool(place) + " es-excluded" * excluded
-    return tag("button", classes, inner=inner, data_id=item.id, type="button")
+    return tag("button", classes, inner=inner, data_id=item.id, title=(item.question or "")[:400], type="button")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 import string
 from collections.abc import Sequence
 
@@ -22,6 +23,7 @@ from .variants import chosen_pictures, default_pictures
 from .view import View
 
 _VIEWER = {"scrollZoom": True, "displaylogo": False, "modeBarButtons": [["zoomIn2d", "zoomOut2d", "resetScale2d"]]}
+_LATEX = re.compile(r"(\$|\\[(\[])[^$]*(\\[a-z]{2}|[\^_]\{)")
 _MOST_ACROSS = 4  # pictures
 _MOST_NUMBERS = 3  # as chips
 
@@ -33,7 +35,7 @@ def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
         excluded = tag("strong", "es-chip es-wrong", "Excluded") * (item.item in readable(view.study).excluded)
         st.html(tag("div", "es-legend", inner=excluded + "".join(tag("span", "es-chip", text) for text in chips)))
         outlines = any(picture.shapes for picture in item.pictures) and state.switch("Outlines", "outlines", True)
-        maths = state.switch("Typeset maths", "maths")
+        maths = maths_switch(item)
 
     with st.container():  # one element, whatever it holds, so that what follows is not drawn anew for each item
         with _beside_pictures(view, item, _panes(chosen_pictures(view, item.pictures, runs), outlines)):
@@ -42,6 +44,12 @@ def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
         replies = replies_to(view.scope.of_runs(runs), item.item)
         reply_cards(view, replies, runs, maths)
     item_panels(view, item, replies)
+
+
+def maths_switch(item: Item) -> bool:
+    """On from the start where the question holds LaTeX."""
+    asked = " ".join([item.question or "", *(item.options or ())])
+    return state.switch("Typeset maths", "maths", bool(_LATEX.search(asked)))
 
 
 def question_and_pictures(view: View, item: Item, run: Run, maths: bool) -> None:

@@ -14,6 +14,7 @@ from .text import say, tag, with_maths
 from .view import View
 
 _COLUMNS = 3
+_LONGEST_ANSWER = 60
 _MOST_REPLIES = 50  # of one run: repeats or raters
 
 
@@ -111,7 +112,7 @@ def _words(reply: Reply) -> list[str]:
 def _facts(reply: Reply) -> list[str]:
     facts = [f"{name.replace('_', ' ')}: {value:,.6g}" for name, value in reply.measures.items()]
     if reply.answer and reply.answer.strip().lower() != (reply.reply or "").strip().lower():
-        facts.insert(0, f"extracted: {reply.answer[:200]}")
+        facts.insert(0, f"extracted: {reply.answer[:_LONGEST_ANSWER]}" + "…" * (len(reply.answer) > _LONGEST_ANSWER))
     judges = "".join(badge(score, judge) for judge, score in reply.verdicts.items())
     foot = (judges and tag("span", "es-note", "Judges") + judges) + "".join(
         tag("span", "es-note", each) for each in facts

@@ -18,21 +18,17 @@ def tag_filters(view: View, items: Collection[int]) -> None:
     """Each tag with the number of `items` on which a selected run has it."""
     counts = readable(view.study).tag_counts({run.run for run in view.scope.runs}, items)
     chosen = state.get_all("tag")
-    if not (tags := list(dict.fromkeys([*(tag for tag, _ in counts.most_common()), *chosen]))):
-        return
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        with st.container(width="content"):
-            say("Tags:", "es-note")
-        for index, tag in enumerate(tags):
-            others = [each for each in chosen if each != tag]
-            st.button(
-                plain(f"{tag} · {counts[tag]:,}"),
-                key=f"tag-{index}",
-                size="small",
-                type="primary" if tag in chosen else "secondary",
-                on_click=state.put,
-                kwargs={"tag": others if tag in chosen else [*others, tag], "page": None},
-            )
+    for index, tag in enumerate(dict.fromkeys([*(tag for tag, _ in counts.most_common()), *chosen])):
+        others = [each for each in chosen if each != tag]
+        st.button(
+            plain(f"{tag} · {counts[tag]:,}"),
+            key=f"tag-{index}",
+            icon=":material/sell:",
+            size="small",
+            type="primary" if tag in chosen else "secondary",
+            on_click=state.put,
+            kwargs={"tag": others if tag in chosen else [*others, tag], "page": None},
+        )
 
 
 def stale_reviews(view: View) -> None:

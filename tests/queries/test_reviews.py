@@ -295,3 +295,11 @@ def test_every_analysis_leaves_excluded_items_out_and_says_so(thinned_demo, name
         assert not thinned.counts.items or any("reviews do not" in note.lower() for note in thinned.notes)
     else:
         assert "excluded by review" in " ".join([str(thinned.counts), *thinned.notes])
+
+
+def test_an_exclusion_holds_for_a_run_that_is_opened_alone(tmp_path):
+    for model in "ab":
+        write(tmp_path / model / f"{model}.jsonl", results([True, False], benchmark="task"))
+    study = open_study(tmp_path)
+    review.set_excluded(study, item(study, "q1"))
+    assert tally(tmp_path / "b") == {"b": (1, 1, 0)}
