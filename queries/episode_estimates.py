@@ -53,7 +53,10 @@ def estimates(scope: Scope, rows: str, quantities: Mapping[str, Quantity]) -> pd
         sums = ", ".join(f"sum(s{place}) AS s{place}, sum(n{place}) AS n{place}" for place in places)
         return _moments(summed(f"(SELECT {_CELL}, {sums} FROM {episodes} GROUP BY {_CELL}, {unit})"))
 
-    cells = summed(episodes, top="fsum(s#)", bottom="fsum(n#)", undefined="count(*) - count(s#)")
+    sums = {"top": "fsum(s#)", "bottom": "fsum(n#)", "undefined": "count(*) - count(s#)"}
+    if all(each.bottom == "1" for each in quantities.values()):  # DuckDB computes equal sums once
+        sums |= {"sn": "fsum(s#)", "nn": "count(s#)", "bottom": "count(s#)"}
+    cells = summed(episodes, **sums)
     kinds = np.array([each.kind for each in quantities.values()])[cells["place"].to_numpy(np.intp)]
     top, bottom = floats(cells["top"]), floats(cells["bottom"])
     value, people = ratio(top, bottom), any(run.human for run in scope.runs)

@@ -8,7 +8,7 @@ from ...data.options import NoOptions
 from ...data.result import Column, Result, interval
 from ...data.wording import percent
 from ..analysis import analysis
-from ..episode_estimates import Quantity
+from ..episode_estimates import Quantity, estimates
 from ..episode_values import PATH_LENGTHS, Episodes, group_of, leading_rows, setting_of
 from ..scope import Scope
 from ..tallies import CELL, interval_method
@@ -29,7 +29,9 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
     least = scope.sql(f"SELECT coalesce(min(spl), 1) AS spl FROM {played.rows} WHERE spl > 0")["spl"][0]
     top = min(max(math.ceil(1 / least - 0.1), _USUAL), _MOST)
     budgets = [1.0, 1.5, *map(float, range(2, top + 1))]
-    found = played.estimates({str(budget): Quantity(_within(budget)) for budget in budgets})
+    cases = " ".join(f"WHEN {_within(budget)} THEN {place}" for place, budget in enumerate(budgets))
+    rows = f"(SELECT *, CASE {cases} WHEN spl >= 0 THEN {len(budgets)} END AS needs FROM {played.rows})"
+    found = estimates(scope, rows, {str(each): Quantity(f"needs <= {place}") for place, each in enumerate(budgets)})
     names = {"value": "sr", "top": "successes", "episodes": "n", "undefined": "unscored"}
     cells = found.rename(columns=names).assign(budget=found["name"].astype(float))
     reference = cells["sr"].where(cells["budget"] == _REFERENCE).groupby([cells[key] for key in CELL]).transform("max")
