@@ -102,7 +102,11 @@ def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) 
     reserved |= {"category"} if chosen.get("category") == [] else set()
     fields = {"category": chosen["category"][0]} if chosen.get("category") else {}
     for name, key in sorted(keys.items(), key=lambda pair: len(pair[0])):
-        if key in used or name[0] in reserved - {"label"} or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"]):
+        if (
+            key in used
+            or name[0] in reserved - {"label", "setting"}
+            or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"])
+        ):
             continue
         short = key[-1].strip().lower()
         fields.setdefault(".".join(key).lower() if short in fields else short, key)
@@ -133,6 +137,11 @@ def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> 
         numbers_samples = normal(roles["repeat"][-1]).startswith("sample_")
         if numbers_samples and _distinct(frame, roles["repeat"]) == frame.size:
             roles["item"] = roles.pop("repeat")
+    # A `setting` that never varies for an item describes the item, as indoors and outdoors do.
+    if "condition" not in chosen and normal(roles.get("condition", ("",))[-1]) == "setting":
+        varied = _distinct(frame, roles["condition"]) > 1
+        if varied and all(_distinct(frame, roles.get(role)) == frame.size for role in ("item", "question")):
+            del roles["condition"]
     # `answer` beside a reference is the model's; so is `text` beside a prompt, as LLaVA writes it.
     answer, text = keys.get(("answer",)), keys.get(("text",))
     if answer and answer not in roles.values():

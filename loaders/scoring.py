@@ -116,7 +116,7 @@ def _without_unscored(message: str) -> str:
 
 
 def _reported(file: FileReport, rule: ScoringRule, judged: _Judged) -> FileReport:
-    rest = _without_unscored(file.message) if judged.scores.num_rows else file.message
+    rest = _without_unscored(file.message)
     read = "extracted answers" if judged.extracted else "replies"
     said = [f"The {rule.title} rule scored {judged.scores.num_rows:,} of its {read}."]
     if judged.unanswered:

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from .rows import family
 from .settings import Settings
 
 _FEWEST_REPLIES = 20  # different ones, for equal replies to prove one run where the names do not suggest it
+_MOST_COMPARED = 50  # files of a folder; past this, only their names suggest twins
 
 
 def without_twins(parts: Sequence[Part], settings: Settings) -> list[Part]:
@@ -38,23 +39,32 @@ def without_twins(parts: Sequence[Part], settings: Settings) -> list[Part]:
     def is_twin(part: Part, other: Part) -> bool:
         if other is part or other in kept or not set(part.about.filled) <= set(other.about.filled):
             return False
-        if _stem(part) != _stem(other) and (_scores(part) or not _scores(other)):
-            return False
         compared = ["item", *_scores(part), *["reply"] * ("reply" in part.about.filled)]
         if not all(same(part, other, name) for name in compared):
             return False
         return _stem(part) in _stem(other) or pc.count_distinct(read(part, "reply")).as_py() >= _FEWEST_REPLIES
 
     for members in folders.values():
-        for part in members:
-            if settings.of(part.source) != FileSettings():
-                continue
-            if other := next((each for each in members if is_twin(part, each)), None):
+        for part, candidates in _candidates(members):
+            twins = (each for each in candidates if is_twin(part, each))
+            if settings.of(part.source) == FileSettings() and (other := next(twins, None)):
                 kept[part] = other
     for part in kept:
         while kept[part] in kept:
             kept[part] = kept[kept[part]]
     return [_skipped(part, kept[part]) if part in kept else part for part in parts]
+
+
+def _candidates(members: Sequence[Part]) -> Iterator[tuple[Part, list[Part]]]:
+    """Each file with those of its name; one without scores also with those that have some."""
+    namesakes: dict[str, list[Part]] = defaultdict(list)
+    for part in members:
+        namesakes[_stem(part)].append(part)
+    scored = [(_stem(part), part) for part in members if _scores(part)]
+    for stem, parts in namesakes.items():
+        for part in parts:
+            few = len(members) <= _MOST_COMPARED
+            yield part, parts + ([] if _scores(part) else [each for name, each in scored if few or stem in name])
 
 
 def _stem(part: Part) -> str:

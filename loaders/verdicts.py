@@ -17,7 +17,9 @@ _JUDGING = re.compile(r"(^|_)(judge|judged|eval|evaluation|grader|correct|right)
 _OF_THE_ITEM = re.compile(r"^(has|needs?|use|requires?|for|in|top|bottom|upper|lower|left)_")
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
+_EVIDENCE = ("reply", "reference", "error")
 _FEWEST_MATCHES = 5
+_SAMPLED = 5000  # rows
 
 
 def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
@@ -25,6 +27,7 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
     if not suspects or (suspects == {"correct"} and len(scores) == 1):
         return scores, {}
+    frame = _sampled(frame, [*scores.values(), *(roles[role] for role in _EVIDENCE if role in roles)])
     read = {name: as_score(frame.columns[key])[0] for name, key in scores.items()}
     usable = {name for name, each in read.items() if each.null_count < frame.size}
     found: dict[str, tuple[str, str]] = {}
@@ -38,6 +41,11 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
         found["confidence"] = name
     kept = {name: key for name, key in scores.items() if name not in found.values()}
     return kept, {meaning: scores[name] for meaning, name in found.items()}
+
+
+def _sampled(frame: Frame, keys: Iterable[Key]) -> Frame:
+    rows = np.arange(0, frame.size, frame.size // _SAMPLED + 1)
+    return Frame({key: frame.columns[key].take(rows) for key in keys}, len(rows))
 
 
 def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:

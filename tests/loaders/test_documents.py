@@ -159,3 +159,9 @@ def test_an_item_table_with_other_ids_is_pointed_out(tmp_path):
     write(tmp_path / "runs/alder.jsonl", ROWS)
     write(tmp_path / "items.jsonl", [{"id": f"pic{i}", "category": "ab"[i % 2]} for i in range(12)])
     assert "such as 'pic0', and this file such as 'q0'" in reports(tmp_path)["runs/alder.jsonl"].message
+
+
+def test_a_setting_that_describes_the_item_is_a_facet(tmp_path):
+    write(tmp_path / "alder.jsonl", results(RIGHT, question=list("abcdefghijkl"), setting=["indoors", "outdoors"] * 6))
+    assert tally(tmp_path) == ONE
+    assert tally(tmp_path, keys=("group",), by="setting") == {"indoors": (4, 6, 0), "outdoors": (4, 6, 0)}

@@ -163,3 +163,9 @@ def test_predictions_that_were_judged_on_a_later_day_are_one_run(tmp_path):
     sheet(tmp_path, "AI2D_TEST_openai_result.xlsx", asked(hit=[1, 1, 1, 0]), day="T20260103_Gabc123")
     sheet(tmp_path, "AI2D_TEST_openai_vanilla_all_result.xlsx", asked(hit=1), day="T20260103_Gabc123")
     assert tally(tmp_path) == {"sim_7b": (3, 4, 0)}
+
+
+def test_a_judge_of_any_name(tmp_path):
+    sheet(tmp_path, "AI2D_TEST.xlsx", asked())
+    sheet(tmp_path, "AI2D_TEST_sim-judge_result.xlsx", asked(hit=[1, 1, 1, 0]))
+    assert tally(tmp_path, keys=("benchmark",)) == {"AI2D_TEST": (3, 4, 0)}

@@ -34,6 +34,12 @@ def claim(files: Sequence[Path]) -> Iterable[Source]:
             families[path.parent, name.model, name.dataset].append((name, path))
         elif embeds_pictures(path):
             yield Source((path,))
+    # A judge whose name is not known reads as the end of the data set's.
+    for folder, model, dataset in [
+        key for key, own in families.items() if {name.suffix for name, _ in own} == {"result"}
+    ]:
+        if (home := (folder, model, dataset.rpartition("_")[0])) in families:
+            families[home] += families.pop((folder, model, dataset))
     for members in families.values():
         members.sort(key=lambda member: (len(member[0].suffix), SUFFIXES.index(member[1].suffix.lower())))
         name, path = members[0]
