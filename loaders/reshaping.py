@@ -48,10 +48,11 @@ def without_remarks(frame: Frame, layout: Layout) -> Frame:
     problem = f"{count(len(labels), 'row')} of totals or notes left out: {listing(repr(each[:30]) for each in labels)}"
     kept = {key: cells.slice(start, end - start) for key, cells in frame.columns.items()}
     # A column that only those rows filled goes with them.
-    columns = {
-        key: cells for key, cells in kept.items() if cells.null_count < len(cells) or key in layout.roles.values()
+    used = {*layout.roles.values(), *(layout.scores.values() if layout.mapped else ())}
+    emptied = {
+        key for key, cells in kept.items() if cells.null_count == len(cells) and present(frame.columns[key]).any()
     }
-    columns |= {key: kept[key] for key in layout.scores.values() if layout.mapped}
+    columns = {key: cells for key, cells in kept.items() if key not in emptied - used}
     return Frame(columns, end - start, [*frame.problems, problem])
 
 

@@ -11,10 +11,12 @@ from .frames.frame import RECORD_KEY, Frame
 from .identities import RUN_ROLES, made_ids, runs_of, tell_duplicates_apart
 from .item_columns import Columns, item_columns, picture_columns
 from .layout import Layout
+from .names import VERDICTS
 from .rows import column
 from .source import Parsed, Report, RunInfo, report
 from .values import as_count, as_error, as_id, as_label, as_number, as_score, as_text, one_spelling
 
+_FEWEST_WITHOUT_IDS = 4
 _MAP = "If it holds results, map its columns on the Files page."
 
 
@@ -58,7 +60,9 @@ def _why_not_rows(layout: Layout, scores: Columns, described: Columns) -> str | 
         return None
     if scores:
         binary = all(set(pc.unique(each).to_pylist()) <= {0, 1, None} for each in scores.values())
-        usable = any(each.null_count < len(each) for each in scores.values())
+        # With no ids, a few rows of `accuracy` may all be 0 or 1 by chance.
+        fewest = 1 if any(metric in VERDICTS for metric, _ in layout.scores) else _FEWEST_WITHOUT_IDS
+        usable = any(len(each) - each.null_count >= fewest for each in scores.values())
         has_ids = layout.roles.get("item", RECORD_KEY) != RECORD_KEY
         # A column such as `count` may describe the item, where every row has a plain verdict.
         verdicts = binary and has_ids and not any(each.null_count for each in scores.values())

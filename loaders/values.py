@@ -4,6 +4,7 @@ import ast
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,7 @@ _NO_VALUE = {"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–"}
 # A letter is a verdict only if the whole column keeps to one such alphabet, and shows the second letter of it:
 # C alone could be a grade, or the third option.
 _ALPHABETS = ({"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0}, {"n": 0.0, "y": 1.0}, {"f": 0.0, "t": 1.0})
+_MOST_VERSIONS = 24  # more distinct numbers than this are measurements, however they are padded
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
@@ -119,15 +121,15 @@ def is_numeric(cells: Cells) -> bool:
     """Numbers, or text that is all numbers and loses nothing as numbers: not 007, nor 1.1 beside 1.10."""
     if not pa.types.is_string(cells.type):
         return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-    numbers: set[float] = set()
+    spellings: dict[float, set[str]] = defaultdict(set)
     for text in pc.unique(as_label(cells)).drop_null():
         if (word := text.as_py()).lower() in _NO_VALUE:
             continue
-        number = _number_of(word)
-        if number is None or number in numbers or re.match(r"0\d", word):
+        if (number := _number_of(word)) is None or re.match(r"0\d", word):
             return False
-        numbers.add(number)
-    return bool(numbers)
+        spellings[number].add(re.sub(r"[.,]0+$", "", word) if number else "0")
+    clash = any(len(each) > 1 for each in spellings.values())
+    return bool(spellings) and not (clash and len(spellings) <= _MOST_VERSIONS)
 
 
 def as_score(

@@ -99,7 +99,7 @@ def _tables(value: Any, path: tuple[str, ...]) -> Iterator[_Table]:
         if len(path) < _MOST_DEPTH:
             for key, each in value.items():
                 yield from () if normal(key) in _SETTINGS else _tables(each, (*path, key))
-        if len(objects) == len(value) or (objects and path and normal(path[-1]) in _WHOLE):
+        if objects and (normal(path[-1]) in _WHOLE if path else len(objects) == len(value)):
             yield _Table(path, keyed.records, keyed.fields, _OTHER)
         elif not path and _is_numbered(value):
             yield _table(path, [{RECORD_KEY[0]: key, "value": each} for key, each in value.items()])

@@ -22,7 +22,7 @@ _FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 def read_workbook(path: Path, sheet: str | None = None) -> Frame:
     """The sheet that is named; else the one with most usual names in its header, and the others like it."""
-    sheets = _sheets(path, sheet)
+    sheets = sheet_grids(path, sheet)
     headers = {name: rows[header_row(rows)] for name, rows in sheets.items()}
     if not headers:
         return Frame()
@@ -83,7 +83,7 @@ def _check_extent(path: Path, sheet: IO[bytes]) -> None:
         block = (more := sheet.read(1 << 20)) and block[-200:] + more
 
 
-def _sheets(path: Path, wanted: str | None) -> dict[str, Grid]:
+def sheet_grids(path: Path, wanted: str | None = None) -> dict[str, Grid]:
     _check_size(path)
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:

@@ -165,3 +165,9 @@ def test_a_setting_that_describes_the_item_is_a_facet(tmp_path):
     write(tmp_path / "alder.jsonl", results(RIGHT, question=list("abcdefghijkl"), setting=["indoors", "outdoors"] * 6))
     assert tally(tmp_path) == ONE
     assert tally(tmp_path, keys=("group",), by="setting") == {"indoors": (4, 6, 0), "outdoors": (4, 6, 0)}
+
+
+def test_the_status_of_a_job_is_no_run(tmp_path):
+    write(tmp_path / "status.json", {"model_name": "m", "datasets": {"sums": {"status": "done", "metrics": {"a": 1}}}})
+    write(tmp_path / "totals.json", {"colour": {"accuracy": 1.0}, "count": {"accuracy": 0.0}})
+    assert not open_study(tmp_path).runs

@@ -227,3 +227,18 @@ def test_a_summary_alone_is_no_run(tmp_path):
     write(tmp_path / "results_2026-01-02T10-11-12.5.json", summary)
     assert not open_study(tmp_path).runs
     assert "--log_samples" in open_study(tmp_path).catalog.files[0].message
+
+
+@pytest.mark.parametrize(
+    "metrics",
+    [
+        lambda right: {"latency": 0.3, "format_score": 1.0, "acc_score": float(right)},
+        lambda right: {"acc": 100.0 * right},
+        lambda right: {"acc": {"is_correct": str(right)}},
+        lambda right: {"standard_eval": {"response": ["x"], "scores": [right]}},
+        lambda right: {"metrics": {"acc_score": float(right)}},
+    ],
+)
+def test_the_verdict_is_found_without_a_summary(tmp_path, metrics):
+    rows = [{"doc_id": i, "target": "A", "filtered_resps": "A"} | metrics(i > 0) for i in range(4)]
+    assert tally(write(tmp_path / "sim/20260102_101112_samples_sums.jsonl", rows)) == {"sim": (3, 4, 0)}

@@ -31,3 +31,11 @@ def test_an_object_of_verdicts_is_judges_and_an_object_of_scores_is_metrics(tmp_
     measured = write(tmp_path / "b/m.jsonl", [{"id": 1, "response": "x", "scores": {"precision": 0.25, "recall": 1}}])
     assert tally(measured) == {"m": (0.25, 1, 0)}
     assert tally(measured, metric="recall") == {"m": (1, 1, 0)}
+
+
+@pytest.mark.parametrize(
+    ("texts", "numeric"),
+    [(["-0.0", "0.0", "0.5"], True), (["2", "2.0"], True), (["1.1", "1.10"], False), (["007"], False)],
+)
+def test_text_is_numeric_unless_its_spelling_matters(texts, numeric):
+    assert is_numeric(pa.array(texts)) is numeric

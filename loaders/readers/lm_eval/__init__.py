@@ -105,7 +105,7 @@ def _report(task: Task, scored: Scored, summary: Summary) -> Report:
         problems.append("it holds no scores from 0 to 1, so its replies are unscored")
     if not summary.path:
         message = "No summary lies beside it to check against."
-    return report(task.path, task.size, " ".join([*scored.notes, message]), problems)
+    return report(task.path, task.size, " ".join([*dict.fromkeys(scored.notes), message]), problems)
 
 
 def _run(tasks: Sequence[Task], scored: Sequence[Scored], summary: Summary) -> RunInfo:

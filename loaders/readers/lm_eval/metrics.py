@@ -1,6 +1,7 @@
 """A task's metrics as scores. A metric is a number, or an object with a verdict or the means to one."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,7 @@ _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps
 _NOT_METRICS |= {"input_media", "token_counts", "submission", "doc_hash", "prompt_hash", "target_hash"}
 _ANSWERS = ("pred_answer", "pred_parsed", "pred", "prediction", "extracted_answer", "extraction")
 _REFERENCES = ("answer", "ground_truth", "gt", "gt_answer")
+_COST = re.compile(r"(^|_)(latency|seconds|time|energy|joules|cost|confidence)(_|$)")
 _POPE = {"pope_f1_score": "F1", "pope_precision": "precision", "pope_recall": "recall"}
 _MME = {"mme_perception_score": "perception", "mme_cognition_score": "cognition"}
 _MME_OLD = {"mme_percetion_score": "perception"}  # as lmms-eval spelt it until 2024
@@ -64,12 +66,17 @@ def _values(task: Task, listed: list[str]) -> dict[str, list[Any]]:
     for filter_name, rows in task.filtered.items():
         present = dict.fromkeys(key for row in rows for key in row)
         named = dict.fromkeys(name for row in rows for name in row.get("metrics") or ())
-        named = named or ([*listed, *_MME] if present.keys() & listed else present)
+        named = named or ([*listed, *_MME] if present.keys() & listed else sorted(present, key=_is_side_figure))
         for metric in dict.fromkeys([*listed, *named]):
             if metric in present and metric in named and metric not in _NOT_METRICS:
                 values[metric_name(metric, filter_name)] = [row.get(metric) for row in rows]
     lacking = {name: any(row and name.partition(",")[0] not in row for row in task.rows) for name in values}
     return dict(sorted(values.items(), key=lambda pair: lacking[pair[0]]))
+
+
+def _is_side_figure(name: str) -> bool:
+    """With no summary to order the metrics, one that is not about being right must not become the default."""
+    return bool(_COST.search(name) or "format" in name)
 
 
 def _objects(cells: list[Any]) -> list[Record]:
@@ -84,8 +91,9 @@ def _field(objects: list[Record], names: tuple[str, ...]) -> list[Any]:
 
 
 def _single(value: Any) -> Any:
-    """A task that can ask several times lists its verdicts even when it asked once."""
-    return value[0] if type(value) is list and len(value) == 1 else value
+    """A task that can ask several times lists its verdicts even when it asked once. Some write them as text."""
+    value = value[0] if type(value) is list and len(value) == 1 else value
+    return {"true": 1, "false": 0}.get(value.lower()) if type(value) is str else value
 
 
 def _score_metric(name: str, cells: list[Any], stated: float | None, settings: Record, scored: Scored) -> None:
@@ -95,7 +103,13 @@ def _score_metric(name: str, cells: list[Any], stated: float | None, settings: R
         scored.headlines.append(stated_only(name, stated))
         return
     aggregation = str(settings.get("aggregation", "mean"))
-    if not is_score(found) or settings.get("higher_is_better") is False:
+    if set(found[~np.isnan(found)]) <= {0, 100}:
+        found = found / 100
+    if (
+        not is_score(found)
+        or settings.get("higher_is_better") is False
+        or (not settings and stated is None and _COST.search(name))
+    ):
         scored.measures[name] = found
         headline = Headline(
             name, mean(found), stated, None, "The mean over the items; it is no share of right answers."

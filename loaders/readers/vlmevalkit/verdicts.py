@@ -83,7 +83,9 @@ def stated_in(sheet: Sheet) -> Stated:
 
 def headlines_of(dataset: str, verdicts: Verdicts | None, stated: Stated, circular: bool) -> Iterator[Headline]:
     splits = {row: value for (row, name), value in stated.items() if name == "Overall"}
-    overall = stated.get(("Overall", "acc"), splits.get("Overall", next(iter(splits.values()), None)))
+    overall = stated.get(
+        ("Overall", "acc"), splits.get("Overall", next(iter(splits.values())) if len(splits) == 1 else None)
+    )
     if verdicts is None:
         yield stated_only("Overall", overall)
         return
