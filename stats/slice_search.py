@@ -139,10 +139,10 @@ class Search:
 
 
 def _shared(own: Floats, others: Floats) -> bool:
-    """Do the others fall at least half as far? Near 0 or 1 points mislead, so a fall in log-odds counts too."""
+    """Do the others fall at least half as far? Points mislead where runs differ much, so other scales count too."""
     rates = np.stack([own, others])
-    odds = np.log((rates + 0.01) / (1.01 - rates))
-    return any(each[1, 1] - each[1, 0] >= (each[0, 1] - each[0, 0]) / 2 for each in (rates, odds))
+    scales = (rates, np.log(rates + 0.01), np.log((rates + 0.01) / (1.01 - rates)))
+    return any(each[1, 1] - each[1, 0] >= (each[0, 1] - each[0, 0]) / 2 for each in scales)
 
 
 def _alike(found: Found, other: Found) -> bool:

@@ -19,9 +19,9 @@ _IN_SIGHT = 3
 def slice_filters(row: pd.Series) -> dict[str, Any]:
     """The state in which Browse lists the items of a finding, within the sidebar's filters."""
     models = [] if row["kind"] == "hard" else row[["model", "rival"]].dropna()
-    runs, paired = [run_key(model, row["condition"]) for model in models], pd.notna(row["by_too"])
-    grouping = {"by": row["by"], "within": row["by_too"] if paired else "-", "merge": None, "cut": None}
-    return grouping | {"group": row["group"], "panel": row["group_too"] if paired else None, "run": runs, "pin": runs}
+    runs, paired = [run_key(model, row["condition"]) for model in models], pd.notna(row["facet_2"])
+    grouping = {"by": row["facet"], "within": row["facet_2"] if paired else "-", "merge": None, "cut": None}
+    return grouping | {"group": row["value"], "panel": row["value_2"] if paired else None, "run": runs, "pin": runs}
 
 
 def finding_cards(view: View, result: Result) -> None:
@@ -30,8 +30,12 @@ def finding_cards(view: View, result: Result) -> None:
         say(f"Findings: {result.finding[0].lower()}{result.finding[1:]}", "es-note")
         return
     _cards(view, table.iloc[:_IN_SIGHT])
-    more = f"{len(table) - _IN_SIGHT} more, and how" if len(table) > _IN_SIGHT else "How"
-    folded = st.expander(f"{more} these were found", key="all-findings", on_change="rerun", type="compact")
+    more = (
+        f"{len(table) - _IN_SIGHT} more, and how they were found"
+        if len(table) > _IN_SIGHT
+        else "How findings are found"
+    )
+    folded = st.expander(more, key="all-findings", on_change="rerun", type="compact")
     if folded.open:
         with folded:
             for first in range(_IN_SIGHT, len(table), _IN_SIGHT):

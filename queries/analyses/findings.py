@@ -26,15 +26,15 @@ _COLUMNS = (
     *RUN_COLUMNS,
     Column("against", "Against"),
     Column("items", "Items", "count"),
-    Column("accuracy", "Accuracy", "rate"),
+    Column("on_slice", "Accuracy there", "rate"),
     Column("difference", "Difference", "points"),
     interval("points"),
     P_COLUMNS[1],
 )
 _FIELDS = (
     *(column.name for column in _COLUMNS),
-    *("high", "p", "rest", "rival", "rival_accuracy", "rival_rest"),
-    *("by", "group", "by_too", "group_too", "statement", "evidence"),
+    *("high", "p", "on_rest", "rival", "rival_on_slice", "rival_on_rest"),
+    *("facet", "value", "facet_2", "value_2", "statement", "evidence"),
 )
 
 
@@ -67,17 +67,20 @@ def findings(scope: Scope, options: Options) -> Result:
 
 
 def _in_turn(found: list[Found]) -> list[Found]:
-    """The largest of each kind, then the second largest of each."""
-    kinds = [sorted((each for each in found if each.kind == kind), key=lambda each: -each.assured) for kind in _KINDS]
+    """The largest of each kind, then the second largest of each. A swap that restates a weak spot comes last."""
+    spots = {(each.slice, each.runs) for each in found if each.kind == "weak"}
+    found = sorted(found, key=lambda each: -each.assured)
+    echoes = [each for each in found if each.kind == "swap" and (each.slice, each.runs[1:]) in spots]
+    kinds = [[each for each in found if each.kind == kind and each not in echoes] for kind in _KINDS]
     turns = ([own[place] for own in kinds if place < len(own)] for place in range(len(found)))
-    return [each for turn in turns for each in sorted(turn, key=lambda each: -each.assured)]
+    return [each for turn in turns for each in sorted(turn, key=lambda each: -each.assured)] + echoes
 
 
 def _row(setting: Scope, part: Slice, found: Found) -> dict[str, Any]:
     name, run = setting.study.display.name, setting.runs[0]
     models = [MEAN] if found.kind == "hard" else [setting.runs[each].model for each in found.runs]
     label = " and ".join(f"{name(facet).replace('_', ' ')} “{name(group)}”" for facet, group in part.parts)
-    (by, group), (by_too, group_too) = (*part.parts, (None, None))[:2]
+    (facet, value), (facet_2, value_2) = (*part.parts, (None, None))[:2]
     words = {"weak": _weak, "swap": _swap, "hard": _hard}[found.kind]
     statement, evidence = words(found, [name(each) for each in models], label)
     return {
@@ -88,9 +91,9 @@ def _row(setting: Scope, part: Slice, found: Found) -> dict[str, Any]:
         "condition": run.condition,
         "against": name(models[1]) if found.kind == "swap" else "other items",
         "rival": models[1] if found.kind == "swap" else None,
-        **dict(zip(("accuracy", "rival_accuracy", "rest", "rival_rest"), found.rates, strict=True)),
+        **dict(zip(("on_slice", "rival_on_slice", "on_rest", "rival_on_rest"), found.rates, strict=True)),
         **{key: getattr(found, key) for key in ("items", "difference", "low", "high", "p", "p_adjusted")},
-        **{"by": by, "group": group, "by_too": by_too, "group_too": group_too},
+        **{"facet": facet, "value": value, "facet_2": facet_2, "value_2": value_2},
         "statement": statement,
         "evidence": evidence,
     }
@@ -156,7 +159,7 @@ def _method(family: Family, slices: int) -> str:
         "a slice if it scores lower there than on its other items, by Fisher's one-sided test, at effective sample "
         "sizes where there are repeats or shared pictures. A slice is hard if the models' mean, with the item as the "
         "unit, is lower there by the same test, and not on account of one model; it then stands for each model whose "
-        "peers drop at least half as far, in points or log-odds. Two models swap if one leads on the slice and "
+        "peers drop at least half as far, in points, ratio or odds. Two models swap if one leads on the slice and "
         f"the other on the rest, each by a paired test. Bonferroni's correction covers all {tests}"
         + f", which get {SWAP_SHARE:.0%} of the error rate"
         * bool(family.swaps)

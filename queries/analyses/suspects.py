@@ -36,9 +36,9 @@ _ITEM_COLUMNS = (
     Column("reason", "Why"),
     Column("reference", "Reference"),
     Column("answer", "Agreed answer"),
-    Column("agreeing", "Models giving it", "count"),
-    Column("strong_share", "Strong models right", "rate"),
-    Column("weak_share", "Weak models right", "rate"),
+    Column("agreeing", "Given by", "count"),
+    Column("strong_share", "Strong right", "rate"),
+    Column("weak_share", "Weak right", "rate"),
     Column("question", "Question"),
 )
 _METHOD = (
@@ -147,8 +147,9 @@ def _finding(scope: Scope, items: pd.DataFrame, table: pd.DataFrame, where: str)
     order = f"{listing(moved)} {'changes' if len(moved) == 1 else 'change'} place" if len(moved) else "the order stays"
     level = table["accuracy"].dropna().iloc[: (table["accuracy"].count() + 1) // 2].mean()
     doubt = f" But the strong models average only {percent(level)}, so expect mostly shared mistakes."
+    without = f"Without {'it' if len(items) == 1 else 'these items'}"
     return (
         f"{count(len(items), 'item')}{where} {'looks' if len(items) == 1 else 'look'} suspect: {why}."
-        f"{doubt * bool(OTHER_ANSWER in sizes and level < 0.5)} Without {'it' if len(items) == 1 else 'these items'}, {order}, and no score moves by more than "
+        f"{doubt * bool(OTHER_ANSWER in sizes and level < 0.5)} {without}, {order}, and no score moves by more than "
         f"{points(table['change'].abs().max())}."
     )
