@@ -38,7 +38,7 @@ def show(view: View) -> None:
         state.bound(st.text_area, "Query", "query", query, lambda text: state.put(query=text), **more)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Run", icon=":material/play_arrow:", type="primary", help="Or Ctrl+Enter in the query.")
-        held = "every run and item" if whole else f"the {count(len(scope.runs), 'run')} and the items of the sidebar"
+        held = "every run and item" if whole else f"what the sidebar selects: {count(len(scope.runs), 'run')}"
         say(" ".join([f"The tables hold {held}.", *scope.notes()]), "es-note")
     with st.spinner("Running the query"):
         answer = _remembered(view, query)

@@ -1,7 +1,7 @@
 """One SELECT over Parquet files, in a database of its own.
 
-The browser's queries run this file as a program, with a request on standard input, so that it can be stopped whatever it
-does. It imports nothing of evalsight, so that it starts quickly.
+The browser's queries run this file as a program, with a request on standard input, so that it can be stopped
+whatever it does. It imports nothing of evalsight, so that it starts quickly.
 """
 
 import contextlib

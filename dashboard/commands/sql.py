@@ -12,9 +12,9 @@ import pandas as pd
 
 from ...data.errors import EvalsightError
 from ...data.result import Column, Origin, Table
+from ...data.selection import Selection
 from ...data.styling import TableStyle
 from ...queries.review_counts import review_notes
-from ...data.selection import Selection
 from ...queries.scope import Scope
 from ...queries.user_sql import Answer, run_query
 from ..flags import add_options, add_paths, given, named_study

@@ -1,5 +1,6 @@
 """Findings as cards, each with its evidence and a way to its items."""
 
+import functools
 from typing import Any
 
 import pandas as pd
@@ -7,6 +8,7 @@ import streamlit as st
 
 from ...data.catalog import run_key
 from ...data.result import Result
+from ...queries.slicing import model_runs
 from .links import open_items
 from .results import show_chart, show_table
 from .text import say, tag
@@ -16,12 +18,14 @@ _KINDS = {"weak": "Weak spot", "swap": "Swap", "hard": "Hard slice"}
 _IN_SIGHT = 3
 
 
-def slice_filters(row: pd.Series) -> dict[str, Any]:
+def slice_filters(view: View, row: pd.Series) -> dict[str, Any]:
     """The state in which Browse lists the items of a finding, within the sidebar's filters."""
-    models = [] if row["kind"] == "hard" else row[["model", "rival"]].dropna()
-    runs, paired = [run_key(model, row["condition"]) for model in models], pd.notna(row["facet_2"])
+    named = [run_key(model, row["condition"]) for model in row[["model", "rival"]].dropna()] * (row["kind"] != "hard")
+    scored = named or [run.key for run in model_runs(view.scope) if run.condition == row["condition"]]
+    paired = pd.notna(row["facet_2"])
     grouping = {"by": row["facet"], "within": row["facet_2"] if paired else "-", "merge": None, "cut": None}
-    return grouping | {"group": row["value"], "panel": row["value_2"] if paired else None, "run": runs, "pin": runs}
+    groups = {"group": row["value"], "panel": row["value_2"] if paired else None}
+    return grouping | groups | {"scored": scored, "pin": named}
 
 
 def finding_cards(view: View, result: Result) -> None:
@@ -40,8 +44,8 @@ def finding_cards(view: View, result: Result) -> None:
         with folded:
             for first in range(_IN_SIGHT, len(table), _IN_SIGHT):
                 _cards(view, table.iloc[first : first + _IN_SIGHT])
-            show_chart(view, result, link=slice_filters)
-            show_table(view, result, link=slice_filters)
+            show_chart(view, result, link=functools.partial(slice_filters, view))
+            show_table(view, result, link=functools.partial(slice_filters, view))
             say(" ".join([result.method, str(result.counts), *result.notes]), "es-note")
             st.code(result.origin.command("table"), language=None, wrap_lines=True)
 
@@ -57,4 +61,4 @@ def _cards(view: View, rows: pd.DataFrame) -> None:
                 + tag("div", "es-note", row["evidence"])
             )
             if st.button("Open the items", key=f"finding-{number}", icon=":material/photo_library:", type="tertiary"):
-                open_items(**slice_filters(row))
+                open_items(**slice_filters(view, row))

@@ -124,9 +124,11 @@ def _weak(found: Found, names: list[str], label: str) -> tuple[str, str]:
 
 
 def _hard(found: Found, _: list[str], label: str) -> tuple[str, str]:
-    lower = f"{found.lower:,} of them score" if found.lower < found.peers else "Each of them scores"
+    lower = f"{found.lower:,} of {found.peers:,} models score"
+    if found.lower == found.peers:
+        lower = "Both models score" if found.peers == 2 else f"All {found.peers:,} models score"
     return (
-        f"The {found.peers:,} models drop {points(found.difference)} on average on {label}.",
+        f"The models' average drops {points(found.difference)} on {label}.",
         f"{_against_rest(found)} {lower} lower there.",
     )
 

@@ -74,7 +74,9 @@ def test_raters_are_numbers(tmp_path):
 
 @pytest.mark.parametrize("limits", [None, Limits()])
 def test_queries_as_people_type_them(scope, limits):
-    query = "-- é;\nSELECT model, 'é;' AS a, 1.5 AS a, [id] FROM Outcomes JOIN replies USING (response) ORDER BY 1 DESC, 4; -- x"
+    query = """-- é;
+        SELECT model, 'é;' AS a, 1.5 AS a, [id]
+        FROM Outcomes JOIN replies USING (response) ORDER BY 1 DESC, 4; -- x"""
     answer = run_query(scope, query, limits)
     assert list(answer.frame)[:3] == ["model", "a", "a_"]
     assert answer.frame.iloc[0].tolist() == ["b", "é;", 1.5, ["q0"]]
