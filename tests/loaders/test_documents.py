@@ -4,9 +4,13 @@ import json
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from making import reports, results, tally, write
 
 from evalsight.loaders import open_study
+from evalsight.loaders.readers import general
+from evalsight.loaders.source import Source
 
 RIGHT = [i % 3 > 0 for i in range(12)]
 ROWS = results(RIGHT)
@@ -171,3 +175,18 @@ def test_the_status_of_a_job_is_no_run(tmp_path):
     write(tmp_path / "status.json", {"model_name": "m", "datasets": {"sums": {"status": "done", "metrics": {"a": 1}}}})
     write(tmp_path / "totals.json", {"colour": {"accuracy": 1.0}, "count": {"accuracy": 0.0}})
     assert not open_study(tmp_path).runs
+
+
+NAMES = st.sampled_from(["id", "response", "correct", "score", "success", "question", "model", "results", "a", "b1"])
+DOCUMENTS = st.recursive(
+    st.sampled_from([None, True, False, 0, 1, 0.5, "", "A", "Total"]),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(NAMES, inner, max_size=4),
+    max_leaves=30,
+)
+
+
+@settings(max_examples=150)
+@given(DOCUMENTS | st.lists(st.dictionaries(NAMES, DOCUMENTS, max_size=4), min_size=3, max_size=5))
+def test_any_document_gets_a_report(tmp_path_factory, document):
+    path = write(tmp_path_factory.mktemp("any") / "m.json", json.dumps(document))
+    assert general.read(Source((path,))).reports[0].status in ("loaded", "warning", "skipped")

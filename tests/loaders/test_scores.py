@@ -1,5 +1,8 @@
+import pyarrow as pa
 import pytest
 from making import reports, results, tally, write
+
+from evalsight.loaders.values import is_numeric
 
 
 @pytest.mark.parametrize(

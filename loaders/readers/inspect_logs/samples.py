@@ -44,7 +44,7 @@ def response_of(sample: Sample, embedded: Embedded) -> Response:
         question = _text(sample, asked) if asked else ""
     # A solver may be what adds the picture.
     pictures = asked and _pictures(sample, asked, embedded)
-    pictures = pictures or (messages and _pictures(sample, _first_prompt(messages), embedded))
+    pictures = pictures or _pictures(sample, _first_prompt(messages), embedded)
     reply = _text(sample, output.choices[0].message) if output.choices else ""
     scores = sample.scores or ({"score": sample.score} if sample.score else {})
     values: dict[tuple[str, str], Any] = {}
