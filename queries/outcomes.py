@@ -5,7 +5,7 @@ import pyarrow as pa
 from ..data.catalog import Run
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Derived, Study
-from .reviewed import exclusions, overrides
+from .reviewed import exclusions, metric_read, overrides
 
 _COMBINE = {"any": "max", "all": "min"}
 
@@ -89,6 +89,8 @@ def _stored(study: Study, selection: Selection) -> Derived:
     verdicts = "SELECT response, score AS verdict FROM read"
     if any(run.judges for run in study.runs):
         verdicts = f"SELECT response, {_COMBINE.get(selection.judge, 'avg')}(score) AS verdict FROM read GROUP BY ALL"
+    # Where the catalog can tell which runs have verdicts, `read` need not be kept for a second pass.
+    judged = "SELECT unnest($judged::INTEGER[])" if selection.judge in JUDGE_RULES else "SELECT DISTINCT run FROM read"
     own = f"""
         WITH read AS (
             SELECT response, run, score
@@ -98,7 +100,7 @@ def _stored(study: Study, selection: Selection) -> Derived:
         ), verdicts AS ({verdicts})
         SELECT response, run, item, cluster, repeat, rater,
                CASE WHEN verdict IS NOT NULL THEN verdict
-                    WHEN run NOT IN (SELECT DISTINCT run FROM read) THEN NULL
+                    WHEN run NOT IN ({judged}) THEN NULL
                     WHEN failed THEN if($errors = 'wrong', 0, NULL)
                     WHEN empty THEN if($empty = 'wrong', 0, NULL)
                END AS score
@@ -107,6 +109,7 @@ def _stored(study: Study, selection: Selection) -> Derived:
     return study.derive(
         ("stored outcomes", selection.judge, selection.metric, selection.empty, selection.errors),
         own,
+        judged=[run.run for run in study.runs if metric_read(run, selection.metric) in run.metrics],
         metric=selection.metric,
         judge=None if selection.judge in JUDGE_RULES else selection.judge,
         errors=selection.errors,

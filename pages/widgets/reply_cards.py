@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ...data.catalog import Run, Step
 from ...data.wording import listing
 from ...queries.item_details import Reply
+from .episode_panel import episode_summary, is_episode
 from .marks import badge, run_name
 from .text import say, tag, with_maths
 from .view import View
@@ -76,7 +77,7 @@ def _card(view: View, run: Run, replies: Sequence[Reply]) -> list[str]:
         if len(replies) > 1:
             head = tag("span", "es-note", who_replied(reply)) + badge(reply.score)
             pieces.append(tag("div", "es-head es-turn", inner=head, **_selectable(reply)))
-        pieces += [*_words(reply), *_facts(reply), *_reviews(view, reply)]
+        pieces += [*_words(reply, summed=True), *_facts(reply), *_reviews(view, reply)]
     if len(replies) > _MOST_REPLIES:
         pieces.append(tag("div", "es-note", f"And {len(replies) - _MOST_REPLIES:,} more."))
     return pieces
@@ -96,7 +97,11 @@ def _reviews(view: View, reply: Reply) -> list[str]:
     return pieces + [tag("div", "es-text es-remark", reply.note)] * bool(reply.note)
 
 
-def _words(reply: Reply) -> list[str]:
+def _words(reply: Reply, summed: bool = False) -> list[str]:
+    """An episode can be `summed` up, where the replay below shows its steps."""
+    error = [tag("div", "es-text es-error", f"Error: {reply.error}")] * bool(reply.error)
+    if summed and is_episode(reply):
+        return [episode_summary(reply), *error]
     pieces = [tag("div", "es-note", "Not retried: this is the baseline's reply.")] * reply.carried
     pieces += [piece for step in reply.steps for piece in _step(step)]
     if reply.reply and reply.reply.strip():
@@ -104,13 +109,12 @@ def _words(reply: Reply) -> list[str]:
             pieces += [tag("div", "es-note es-turn", "graded reply")] * bool(reply.steps) + [_Passage(reply.reply)]
     elif not reply.error:
         pieces.append(tag("div", "es-note", "The file keeps no reply." if reply.reply is None else "Empty reply."))
-    if reply.error:
-        pieces.append(tag("div", "es-text es-error", f"Error: {reply.error}"))
-    return pieces
+    return pieces + error
 
 
 def _facts(reply: Reply) -> list[str]:
-    facts = [f"{name.replace('_', ' ')}: {value:,.6g}" for name, value in reply.measures.items()]
+    measures = {} if is_episode(reply) else reply.measures
+    facts = [f"{name.replace('_', ' ')}: {value:,.6g}" for name, value in measures.items()]
     if reply.answer and reply.answer.strip().lower() != (reply.reply or "").strip().lower():
         facts.insert(0, f"extracted: {reply.answer[:_LONGEST_ANSWER]}" + "…" * (len(reply.answer) > _LONGEST_ANSWER))
     judges = "".join(badge(score, judge) for judge, score in reply.verdicts.items())

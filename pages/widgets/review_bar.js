@@ -15,6 +15,8 @@ export default function ({ data, parentElement, setStateValue }) {
   const bar = parentElement.querySelector(".es-bar");
   const [row, form, highlight] = ["div", "form", "style"].map((name) => bar.querySelector(name));
   const [field, choices] = ["input", "datalist"].map((name) => form.querySelector(name));
+  // A key pressed in the audit must never arrive as a verdict in Browse, nor the reverse.
+  if (kept.heading !== data.heading) Object.assign(kept, { heading: data.heading, pending: [] });
   kept.pending = kept.pending.filter((event) => !data.answered.includes(event.id));
 
   // On another item, stay with the same run.

@@ -95,3 +95,21 @@ def test_an_audit_is_blind_and_corrects_the_accuracy(page, folder):
             page.keyboard.press("r")
         expect(page.locator(".es-finding")).to_contain_text("alder scores 25.0% as judged and 100.0% once corrected")
     assert audit(open_study(folder)).table["missed"].tolist() == [3, 2]
+
+
+def test_a_review_appears_in_another_tab(page, folder):
+    with serving(folder) as address:
+        other = page.context.new_page()
+        for each in (other, page):
+            open_bar(each, f"{address}browse?item=q0&model=alder")
+        page.keyboard.press("r")
+        expect(other.locator(".es-reply")).to_contain_text("You: right")
+        other.keyboard.press("u")
+        expect(page.locator(".es-reply")).not_to_contain_text("You: right")
+
+
+def test_a_place_that_cannot_be_written_is_told_before_any_review(page, folder):
+    with serving(folder, "--reviews", folder / "alder.jsonl" / "reviews.jsonl") as address:
+        open_bar(page, f"{address}browse?item=q0")
+        expect(page.locator(".es-notice")).to_contain_text("no review can be saved")
+        expect(page.get_by_role("button", name="Note")).to_be_disabled()
