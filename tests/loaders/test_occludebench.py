@@ -155,7 +155,7 @@ def test_files_from_all_over_a_checkout_describe_the_same_items(checkout):
 
 def test_the_workbook_s_columns_may_stand_in_any_order(checkout):
     book = openpyxl.Workbook()
-    book.active.append(["notes", "label", "Direct or inferential", "Image ID"])
+    book.active.append(["notes", None, "Direct or inferential", "Image ID"])
     for row in (["dim", "Phone", "direct", 1], [None, "water", "direct", 2], ["ok", "symbol", "inferential", 3]):
         book.active.append(row)
     book.save(checkout / "data/Image categories (3).xlsx")

@@ -10,7 +10,8 @@ from typing import Any
 
 from ....data.catalog import Shape
 from ...arrow import pc
-from ...frames import read_frame
+from ...frames.grids import from_grid, header_row
+from ...frames.workbooks import sheet_grids
 from ...names import normal
 from ...rows import Row, parsed
 from ...source import BadFile, Parsed, Source, report
@@ -162,13 +163,17 @@ def _shape(mask: dict[str, Any]) -> Shape:
 
 
 def _read_workbook(path: Path) -> Parsed:
-    """The id and the type go by their headers, else by position. The header of the fine label is not known."""
-    frame = read_frame(path)
-    columns = {normal(key[-1]): cells for key, cells in frame.columns.items()}
+    """The id and the type go by their headers, else by position. The fine label may have any header, or none."""
+    grids = list(sheet_grids(path).values()) or [[[]]]
+    grid = max(grids, key=lambda rows: "image_id" in (normal(str(cell)) for cell in rows[header_row(rows)]))
+    start = header_row(grid)
+    header = [cell if str(cell).strip() else f"column {place}" for place, cell in enumerate(grid[start])]
+    frame = from_grid([header, *grid[start + 1 :]], start=0)
+    columns = {normal(key[-1]): cells for key, cells in frame.columns.items() if cells.null_count < len(cells)}
     ids, types = (columns.pop(name, None) for name in ("image_id", "direct_or_inferential"))
     rest = list(columns.values())
     if len(rest) < 1 + (ids is None) + (types is None):
-        raise BadFile(path, "Expected three columns, each with a header: image id, direct or inferential, category.")
+        raise BadFile(path, "Expected three filled columns: image id, direct or inferential, and the category.")
     ids, types = (rest.pop(0) if cells is None else cells for cells in (ids, types))
     problems = list(frame.problems)
     candidates = [pc.utf8_lower(as_label(cells)) for cells in rest]
