@@ -73,7 +73,7 @@ def _naive_kappa(a: Floats, b: Floats) -> Estimate:
 def _size(scores: Floats, cluster: Indexes) -> Floats:
     s, n = np.bincount(cluster, scores), np.bincount(cluster)
     moments = Moments(*map(floats, (len(n), s @ s, s @ n, n @ n)))
-    return clustered_size(*map(floats, (scores.mean(), len(scores), scores @ scores)), moments)
+    return clustered_size(floats(scores.mean()), floats(len(scores)), floats(scores @ scores), moments)
 
 
 def with_people(world: World) -> Both:
@@ -93,7 +93,7 @@ def error_consistency(world: World) -> Both:
 def gap_against_people(world: World) -> Both:
     model, people = world.observers()
     lead, rater = (model[:, None] - people).ravel(), np.tile(np.arange(_RATERS), len(model))
-    first, picture = (np.repeat(each, _RATERS) for each in (world.layout.group == 0, world.layout.cluster))
+    first, picture = np.repeat(world.layout.group, _RATERS) == 0, np.repeat(world.layout.cluster, _RATERS)
     a, b = lead[first], lead[~first]
     naive = _wald(float(a.mean() - b.mean()), float(a.var() / len(a) + b.var() / len(b)))
     return gap_difference(lead, np.full(len(lead), 1 / _RATERS), first, picture, rater), naive

@@ -118,7 +118,7 @@ def _groups(scope: Scope, benchmark: str, grouped: bool) -> Iterator[tuple[int, 
     for key, members in items.groupby(["panel", "grp"]) if grouped else [((0, 0), items)]:
         own = None
         if answers is not None:
-            column = pd.Index(members["item"]).get_indexer(answers["item"])
+            column = pd.Index(members["item"]).get_indexer(pd.Index(answers["item"]))
             own = answers.assign(row=rows[answers["run"]], column=column)[column >= 0]
         panel, group = np.asarray(key)
         yield panel, group, _Scores(means.take(members["item"], axis=1), members["cluster"].to_numpy(), own)
@@ -150,7 +150,7 @@ def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
     n, both = shared[a, b], _in_common(right, right)[a, b]
     only_a, only_b = passed[a, b] - both, passed[b, a] - both
     counts = (n, both, only_a, only_b, n - both - only_a - only_b, shared[a, a] - n, shared[b, b] - n)
-    found = dict(zip(_COUNTS, counts, strict=True)) | {
+    found: dict[str, NDArray] = dict(zip(_COUNTS, counts, strict=True)) | {
         "accuracy_a": ratio(totals[a, b], n),
         "accuracy_b": ratio(totals[b, a], n),
         "p": np.where(n > 0, mcnemar_mid_p(only_a, only_b), np.nan),
@@ -194,7 +194,7 @@ def _raters(scores: _Scores, a: Indexes, b: Indexes) -> dict[int, Raters]:
     )
     for pair in np.flatnonzero(np.isin(a, row) | np.isin(b, row)):
         means = scores.means[[a[pair], b[pair]]]
-        shared = ~np.isnan(means).any(axis=0)
+        shared = np.isnan(means).sum(axis=0) == 0
         if shared.any():
             kept = ((row == a[pair]) | (row == b[pair])) & shared[column]
             side = (row[kept] == b[pair]).astype(np.intp)

@@ -48,7 +48,7 @@ def two_source(value: float, pictures: Spread, raters: Spread, overlap: float) -
         return alone
 
     def half(t: float) -> float:
-        own = float(stdtrit(pictures.df, max(stdtr(raters.df, -t), 1e-100)))
+        own = float(stdtrit(pictures.df, max(float(stdtr(raters.df, -t)), 1e-100)))
         return math.sqrt(own**2 * max(pictures.variance - overlap, 0) + t**2 * raters.variance)
 
     low, high = 0.0, abs(value) / math.sqrt(raters.variance)

@@ -63,13 +63,13 @@ def _gaps(scope: Scope, pair: Pair, groups: pd.DataFrame) -> Iterator[dict[str, 
         item, grp = members["item"].to_numpy(), members["grp"].to_numpy()
         codes, inside = np.unique(grp).tolist(), np.isin(answers.items, item)
         two, kept = len(codes) == 2 and not scope.by.multiple, inside[answers.item]
+        leads, weights, picture, rater = lead[kept], weight[kept], answers.picture[kept], answers.rater[kept]
+        place = answers.item[kept]
         for code in codes[:1] if two else codes:
             a = np.isin(answers.items, item[grp == code])
             if not (b := inside & ~a).any():
                 continue
-            found = gap_difference(
-                lead[kept], weight[kept], a[answers.item][kept], answers.picture[kept], answers.rater[kept]
-            )
+            found = gap_difference(leads, weights, a[place], picture, rater)
             gaps = (each[a].mean() - each[b].mean() for each in (pair.score, answers.accuracy))
             labels = scope.by.label(code), scope.by.label(codes[1]) if two else REST
             values = (

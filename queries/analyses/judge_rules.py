@@ -47,7 +47,7 @@ def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
     if scored.empty:
         return NO_JUDGES
     ends = scored.groupby([*keys, "model"], sort=False)["accuracy"].agg(["min", "max"]).reset_index()
-    moved = ends.loc[(ends["max"] - ends["min"]).idxmax()]
+    moved = ends.iloc[int((ends["max"] - ends["min"]).to_numpy().argmax())]
     if moved["max"] == moved["min"]:
         return "No accuracy changes with the choice of judge."
     shift = f"accuracy moves by up to {points(moved['max'] - moved['min'])} ({located(scope, moved)})"
@@ -57,7 +57,7 @@ def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
     swaps = gaps[(gaps["most"] > 1e-12) & (gaps["least"] < -1e-12)]
     if swaps.empty:
         return f"No two models change places with the choice of judge; {shift}."
-    row = swaps.loc[(swaps["most"] - swaps["least"]).idxmax()]
+    row = swaps.iloc[int((swaps["most"] - swaps["least"]).to_numpy().argmax())]
     return (
         f"The ranking changes with the judge, for {len(swaps):,} of {count(len(gaps), 'pair')}: {row['a']} is "
         f"{points(row['most'])} above {row['b']} under {row['most_under']}, and {points(row['least'])} below under "
@@ -72,7 +72,7 @@ def _gaps(scope: Scope, models: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         wide = members.pivot(index="rule", columns="model", values="accuracy")
         display, condition = scope.study.display, members["condition"].iloc[0]
         labels = {row["model"]: located(scope, row) for _, row in members.drop_duplicates("model").iterrows()}
-        for a, b in itertools.combinations(wide, 2):
+        for a, b in itertools.combinations(wide.columns, 2):
             gap = wide[a] - wide[b]
             if gap.notna().any():
                 rows.append((labels[a], display.run(b, condition), gap.max(), gap.idxmax(), gap.min(), gap.idxmin()))

@@ -143,3 +143,12 @@ def test_raters_who_differ_widen_intervals_and_weaken_tests(tmp_path):
             [(each["high"] - each["low"]).item() for each in tables] + [each["p"].item() for each in tables[1:]]
         )
     assert (found["rater"] > found["repeat"]).all()
+
+
+def test_totals_are_ranked_by_unpaired_tests(tmp_path):
+    for model, right in (("Big-7B", 48), ("Small-2B", 26)):
+        counts = {"n": 100, "n_pos": 50, "neg_acc": 0.5, "tp": right, "tn": right, "fp": 50 - right, "fn": 50 - right}
+        write(tmp_path / model / "results" / "perturbation_results.json", {"normal": counts, "black_p0.5": counts})
+    result = ranks(open_study(tmp_path), condition="normal")
+    assert result.table["rank"].tolist() == ["1", "2"]
+    assert "leads every other model significantly" in result.finding
