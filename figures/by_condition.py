@@ -46,7 +46,8 @@ def entities_apart(rows: pd.DataFrame, clean: str) -> pd.DataFrame:
     hidden = rows[rows["kind"].isin(ENTITY_KINDS)]
     keys = [key for key in (*PLACE, "model") if key in rows]
     others, before = rows.drop(hidden.index), hidden.dropna(subset=clean).drop_duplicates(keys)
-    if not (before.merge(others.groupby(keys)["items"].max().rename("most").reset_index()).eval("shared < most")).any():
+    sizes = before.merge(others.groupby(keys)["items"].max().rename("most").reset_index())
+    if not (sizes["shared"] < sizes["most"]).any():
         return rows
     tips = [f"{model}, in view: {percent(rate)}" for model, rate in zip(before["series"], before[clean], strict=True)]
     before = before.assign(label="in view", value=before[clean], low=math.nan, high=math.nan, row=-1, tip=tips)

@@ -209,8 +209,9 @@ def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
         GROUP BY ALL
         """
     )
-    stated = pd.Series([scope.study.runs[run].totals.chance for run in table["run"]], dtype=float)
-    return table[list(CELL)].merge(found, how="left")["chance"].astype(float).fillna(stated)
+    stated = np.array([scope.study.runs[run].totals.chance for run in table["run"]], float)
+    chances = table[list(CELL)].merge(found, how="left")["chance"].astype(float)
+    return chances.where(chances.notna(), stated)
 
 
 def on_fewer_items(table: pd.DataFrame) -> bool:

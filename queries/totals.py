@@ -51,7 +51,7 @@ def unpaired_tests(cells: pd.DataFrame, pairs: Sequence[tuple[Run, Run]]) -> pd.
         own = scored[[*CELL, "n", "accuracy", "effective_n"]]
         table = table.merge(own.rename(columns=lambda name, side=side: name + side * (name not in CELL[1:])))
     a, b = table["accuracy_a"].to_numpy(), table["accuracy_b"].to_numpy()
-    n_a, n_b = (np.maximum(np.rint(table.pop(f"effective_n{side}")), 1).astype(int).to_numpy() for side in ("_a", "_b"))
+    n_a, n_b = (np.maximum(np.rint(table.pop(f"effective_n{side}").to_numpy()), 1).astype(int) for side in ("_a", "_b"))
     low, high = newcombe(a, n_a, b, n_b)
     p = [fisher(round(x * m), m, round(y * n), n) for x, m, y, n in zip(a, n_a, b, n_b, strict=True)]
     detectable = detectable_gap((a + b) / 2, n_a, n_b)

@@ -31,9 +31,11 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
     say("Across conditions", "es-label")
     treated = treatments(view.study)
     faces = [_face(view, item, treated[own[0].run.run]) for own in by_condition.values()]
-    pictured = sum(bool(address) for address, _ in faces) > 1
+    # Where no condition is known to change the picture, the viewer above shows all that there is to see.
+    changed = any((done := treated[own[0].run.run].done) and not done.harmless for own in by_condition.values())
+    pictured = changed and sum(bool(address) for address, _ in faces) > 1
     cards = (
-        _card(view, condition, own, _picture(condition, *face) if pictured else "", face[1])
+        _card(view, condition, own, _picture(condition, *face) if pictured else "", face[1] * (pictured or not face[0]))
         for (condition, own), face in zip(by_condition.items(), faces, strict=True)
     )
     st.html(tag("div", "es-grid es-conditions", inner="".join(cards)))
@@ -49,8 +51,9 @@ def _face(view: View, item: Item, treated: Treated) -> tuple[str | None, str]:
     try:
         if treated.kind == NO_IMAGE:
             return None, "Asked without the picture."
-        if saved := saved or (clean if treated.run.role == "baseline" else None):
-            return thumbnail(saved.path, version), swapped
+        if saved := saved or (clean if not treated.done or treated.done.harmless else None):
+            assumed = saved is clean and not treated.done and treated.run.role != "baseline"
+            return thumbnail(saved.path, version), "The item's own picture." if assumed else swapped
         if clean and (recipe := recipe_for(condition)):
             return reconstruction(clean.path, condition, version), f"Reconstruction: {recipe.about}."
     except EvalsightError as error:

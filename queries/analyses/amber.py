@@ -79,13 +79,13 @@ def _finding(scope: Scope, wide: pd.DataFrame, table: pd.DataFrame) -> str:
     cleans = [clean.run if (clean := treated[run].clean) else -1 for run in wide["run"]]
     before = wide.set_index("run")[["chair", "cover"]].reindex(cleans).reset_index(drop=True)
     if (rise := table["chair"] - before["chair"]).notna().any():
-        top, clean = table.loc[rise.abs().idxmax()], before.loc[rise.abs().idxmax()]
+        top, clean = table.iloc[rise.abs().argmax()], before.iloc[rise.abs().argmax()]
         return (
             f"{name(top['model'])}'s CHAIR moves most under {name(top['condition'])}{place_of(scope, top)}, from "
             f"{percent(clean['chair'])} to {percent(top['chair'])}, as its Cover goes from {percent(clean['cover'])} "
             f"to {percent(top['cover'])}."
         )
-    top = table.loc[table["chair"].idxmin()]
+    top = table.iloc[table["chair"].argmin()]
     return (
         f"Of the objects that {name(top['model'])} names, {percent(top['chair'])} are not there (CHAIR"
         f"{', the lowest of these runs' * (len(table) > 1)}), and it names {percent(top['cover'])} of those that are."

@@ -57,9 +57,8 @@ def degradation(scope: Scope, options: ChanceOptions) -> Result:
     kinds = [each.kind if _degraded(each) else CLEAN for each in treated]
     severities = [each.done.severity if each.done else None for each in treated]
     cells.insert(3, "kind", pd.Series(kinds, dtype="str"))
-    cells.insert(
-        4, "severity", pd.Series(severities, dtype=float).mask(lambda s: s.isna() & (cells["kind"] == CLEAN), 0)
-    )
+    severities = [0 if kind == CLEAN else each for kind, each in zip(kinds, severities, strict=True)]
+    cells.insert(4, "severity", pd.Series(severities, dtype=float))
     cells["clean_condition"] = [each.clean and each.clean.condition for each in treated]
     table = scope.named(cells.drop(columns=["clean_run", "own", "both"]))
     notes = chance_notes(table[~table["kind"].isin([CLEAN, *ENTITY_KINDS])].dropna(subset="clean"))

@@ -115,7 +115,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if tested.empty:
         top = table.iloc[0]
         return f"The median margin of {name(top['model'])} is {top['median']:.2f}{place_of(scope, top)}."
-    top = tested.loc[tested["shift"].abs().idxmax()]
+    top = tested.iloc[tested["shift"].abs().argmax()]
     share = top["share_over_0"]
     return (
         f"{name(top['model'])}'s margin moves most under {name(top['condition'])}{place_of(scope, top)}: "

@@ -102,7 +102,7 @@ def _with_sums(subtasks: pd.DataFrame, runs: list[int]) -> pd.DataFrame:
     order = [TOTAL, *PARTS, *PART_OF]
     place = {
         "of_run": table["run"].map(runs.index),
-        "of_group": table["group"].map(lambda name: order.index(name.lower())),
+        "of_group": table["group"].map(lambda name: order.index(str(name).lower())),
     }
     table = table.assign(low=low * table["most"], high=high * table["most"], **place).sort_values(list(place))
     first = ["run", "group", "part", "score", "low", "high", "most", "accuracy", "accuracy_plus"]
@@ -112,7 +112,9 @@ def _with_sums(subtasks: pd.DataFrame, runs: list[int]) -> pd.DataFrame:
 def _notes(table: pd.DataFrame) -> list[str]:
     notes: list[str] = []
     parts = table[table["group"].isin(list(PARTS))]
-    if (parts["most"] < parts["group"].map(lambda part: _BEST * len(PARTS[part])).astype(float)).any():
+    if (
+        parts["most"] < parts["group"].map({part: _BEST * len(names) for part, names in PARTS.items()}).astype(float)
+    ).any():
         notes.append("Some subtasks are missing, so the sums cannot be set beside published ones.")
     if halves := parts["halves"].sum():
         notes.append(f"For {count(halves, 'picture')} only one question is scored, which earns no accuracy+.")

@@ -86,9 +86,9 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return "No selected run has a target rank on these items."
     name, tested = scope.study.display.name, table.dropna(subset=["p", "mrr_change"])
     if tested.empty:
-        top = table.loc[table["mrr"].idxmax()]
+        top = table.iloc[table["mrr"].argmax()]
         return f"{name(top['model'])} has an MRR of {top['mrr']:.4f}{place_of(scope, top)}."
-    top = tested.loc[tested["mrr_change"].abs().idxmax()]
+    top = tested.iloc[tested["mrr_change"].abs().argmax()]
     return (
         f"{name(top['model'])}'s MRR {'falls' if top['mrr_change'] < 0 else 'rises'} most under "
         f"{name(top['condition'])}{place_of(scope, top)}: by {percent(abs(top['mrr_change']))} of its clean value, to "

@@ -62,7 +62,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if found.empty:
         unseen = points(table["detectable"].median())
         return f"No two models differ significantly, but from totals a gap under {unseen} could go unseen."
-    top = found.loc[found["difference"].abs().idxmax()]
+    top = found.iloc[found["difference"].abs().argmax()]
     ahead, behind = (top["model_a"], top["model_b"])[:: 1 if top["difference"] > 0 else -1]
     return (
         f"{name(ahead)} is {points(top['difference'])} above {name(behind)} under {name(top['condition'])}"

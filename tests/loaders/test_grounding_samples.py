@@ -184,7 +184,7 @@ def test_a_csv_of_yes_or_no_labels_is_scored(tmp_path):
 
 
 def test_no_margin_is_lost_unseen(tmp_path):
-    rows = "".join(f"{i},original,yes,Yes,{text}\n" for i, text in enumerate(["1.5", "\N{MINUS SIGN}2", "(3)", ""]))
+    rows = "".join(f"{i},original,yes,Yes,{text}\n" for i, text in enumerate(["1.5", "-2", "(3)", ""]))
     write(tmp_path / "m.csv", f"Sample Id,Condition,Label,Output,Margin\n{rows}")
     assert sorted(open_study(tmp_path).sql("FROM measures")["value"]) == [-2, 1.5]
     assert "1 value of margin left out, being no finite number ('(3)')" in reports(tmp_path)["m.csv"].message

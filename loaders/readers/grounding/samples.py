@@ -156,9 +156,7 @@ def _references(labels: Cells, conditions: Cells) -> Cells:
 
 
 def _numbers(name: str, cells: Cells, problems: list[str]) -> Cells:
-    """Margins are signed, so a typeset minus that went unread would drop all on one side."""
-    if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
-        cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    """Margins are signed, so a notation that went unread could drop all on one side."""
     numbers = as_number(cells)
     if numbers.null_count > cells.null_count:
         unread = as_label(cells.filter(pc.is_null(numbers))).drop_null()
