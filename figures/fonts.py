@@ -20,7 +20,7 @@ _UNASSIGNED = "\U0010fffd"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _OTHER_WIDTHS = {"·": 0.3, "†": 0.56, "\xa0": 0.28}
 _SPACES = re.compile(r"[^\S\xa0]+")
-_BREAKS = re.compile(r"[^ \-_/]*[ \-_/]*")
+_BREAKS = re.compile(r"[^ \-_/]*[\-_/]* *")
 
 
 def _folder() -> Path:

@@ -32,6 +32,7 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
 _GAP = 4  # points on each side of a column
+_NARROW_GAP = 2.8  # two of them hold a dagger; a wider face than Times may squeeze them by a third
 _SLACK = 1.08  # the widths of text are estimates
 _PAGE_LINES = 40
 _KEY_SHARE = 0.45  # of the width, at most, for the columns that name the rows
@@ -88,6 +89,7 @@ class _Set:
     heading: list[str]
     cells: list[list[str]]
     width: float
+    upright: bool = False  # its heading
 
 
 def _set(column: GridColumn, venue: Venue, most: float) -> _Set:
@@ -106,6 +108,19 @@ def _set(column: GridColumn, venue: Venue, most: float) -> _Set:
     return _Set(column, heading, cells, max(widest, least) * venue.small * _SLACK + 2 * _GAP)
 
 
+def _compact(grid: Grid, venue: Venue) -> list[_Set] | None:
+    """Many columns of short numbers as one table, if it then fits: in smaller type, under upright headings."""
+    if any(column.over or not column.numeric for column in grid.columns[grid.keys :]):
+        return None
+    columns: list[_Set] = []
+    for at, column in enumerate(grid.columns):
+        ems = max(max(text_width(each.text, True), 0.9 * text_width(each.interval, True)) for each in column.cells)
+        width = ems * (venue.small - 1) * _SLACK + 2 * _NARROW_GAP
+        columns.append(_Set(column, [column.heading], [[each.text] for each in column.cells], width, at >= grid.keys))
+    short = all(text_width(column.heading, True) < 14 for column in grid.columns)
+    return columns if short and sum(each.width for each in columns) <= venue.full else None
+
+
 def _blocks(grid: Grid, venue: Venue) -> list[list[_Set]]:
     """The columns, in as few tables as fit the page. Each repeats those that name the rows."""
     naming = grid.columns[: grid.keys]
@@ -113,6 +128,9 @@ def _blocks(grid: Grid, venue: Venue) -> list[list[_Set]]:
         columns = [_set(column, venue, most) for column in grid.columns]
         if sum(each.width for each in columns) <= venue.full:
             break
+    else:
+        if compact := _compact(grid, venue):
+            return [compact]
     keys, rest = columns[: grid.keys], columns[grid.keys :]
     room = venue.full - sum(each.width for each in keys)
     for count in range(1, len(rest) + 1):
@@ -151,7 +169,10 @@ def _head(block: list[_Set], venue: Venue) -> Iterator[str]:
             rules += [rf"\cmidrule(lr){{{start}-{start + len(members) - 1}}}"] * bool(over)
             start += len(members)
         yield from (_line(spans), " ".join(rules))
-    yield _line([_stacked(each.heading, "b", _side(each.column)) for each in block])
+    headings = [_stacked(each.heading, "b", _side(each.column)) for each in block]
+    yield _line(
+        [rf"\rotatebox{{90}}{{{text}}}" if each.upright else text for each, text in zip(block, headings, strict=True)]
+    )
 
 
 def _row_lines(block: list[_Set], row: int) -> float:
@@ -159,7 +180,8 @@ def _row_lines(block: list[_Set], row: int) -> float:
 
 
 def _tabular(block: list[_Set], rows: Sequence[int], grid: Grid, venue: Venue) -> Iterator[str]:
-    yield rf"\begin{{tabular}}{{{''.join(_side(each.column) for each in block)}}}"
+    name, start = ("tabular*", r"{\linewidth}{@{\extracolsep{\fill}}") if block[-1].upright else ("tabular", "{")
+    yield rf"\begin{{{name}}}{start}{''.join(_side(each.column) for each in block)}}}"
     yield from (r"\toprule", *_head(block, venue), r"\midrule")
     for row in rows:
         if row in grid.breaks and row != rows[0]:
@@ -168,8 +190,8 @@ def _tabular(block: list[_Set], rows: Sequence[int], grid: Grid, venue: Venue) -
         cells = [_cell(each.column.cells[row], each.cells[row]) for each in block]
         yield _line(cells, r" \\[-2pt]" if any(intervals) else r" \\")
         if any(intervals):
-            yield _line([each and rf"{{\scriptsize {escaped(each)}}}" for each in intervals])
-    yield from (r"\bottomrule", r"\end{tabular}")
+            yield _line([each and rf"{{\scriptsize {escaped(each)}}}" for each in intervals], r" \\[1.5pt]")
+    yield from (r"\bottomrule", rf"\end{{{name}}}")
 
 
 def _pages(grid: Grid, blocks: list[list[_Set]]) -> list[list[tuple[list[_Set], list[int]]]]:
@@ -177,7 +199,7 @@ def _pages(grid: Grid, blocks: list[list[_Set]]) -> list[list[tuple[list[_Set], 
     pages: list[list[tuple[list[_Set], list[int]]]] = [[]]
     used = 0.0
     for block in blocks:
-        head = 2 + max(len(each.heading) for each in block)
+        head = 2 + max(text_width(each.heading[0], True) if each.upright else len(each.heading) for each in block)
         sizes = [_row_lines(block, row) for row in range(grid.length)]
         if pages[-1] and used + head + sum(sizes) > _PAGE_LINES:
             pages, used = [*pages, []], 0
@@ -195,7 +217,9 @@ def to_latex(grid: Grid, venue: Venue, label: str, command: str) -> str:
     blocks = _blocks(grid, venue)
     wide = venue.two_columns and max(sum(each.width for each in block) for block in blocks) > venue.column
     name, pages = "table*" if wide else "table", _pages(grid, blocks)
-    lines = [r"% Needs \usepackage{booktabs}. To rebuild it:", *_comment(command)]
+    compact = blocks[0][-1].upright
+    size, gap = ("footnotesize", round(_NARROW_GAP * 0.65, 1)) if compact else ("small", _GAP)
+    lines = [rf"% Needs \usepackage{{booktabs{',graphicx' * compact}}}. To rebuild it:", *_comment(command)]
     for number, page in enumerate(pages):
         lines += [r"\clearpage"] * (number % 12 == 11)  # LaTeX holds only so many floats
         lines += [rf"\begin{{{name}}}[tp]", r"\centering"]
@@ -203,7 +227,7 @@ def to_latex(grid: Grid, venue: Venue, label: str, command: str) -> str:
             lines.append(rf"{{\small\tablename~\ref{{tab:{label}}}, continued.\par}}\smallskip")
         else:
             lines += [rf"\caption{{{escaped(grid.caption)}}}", rf"\label{{tab:{label}}}", r"\smallskip"]
-        lines.append(rf"\small\setlength{{\tabcolsep}}{{{_GAP}pt}}")
+        lines.append(rf"\{size}\setlength{{\tabcolsep}}{{{gap}pt}}")
         for index, (block, rows) in enumerate(page):
             lines += [*[r"\par\medskip"] * bool(index), *_tabular(block, rows, grid, venue)]
         lines.append(rf"\end{{{name}}}")

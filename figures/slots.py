@@ -89,10 +89,17 @@ class Slots:
             wrap(heading, max(size * step - 0.6, 2), 3, look.serif, bold=True)
             for heading, size in zip(self.headings.values(), sizes, strict=True)
         ]
-        rows = pd.DataFrame({field: [slot + 1 for slot in self.headings], "heading": lines})
-        above = alt.ExprRef(f"-{look.em(0.4)} - {look.em(1.1)} * (length(datum.heading) - 1)")
+        rows = pd.DataFrame({field: [slot + 1 for slot in self.headings], "heading": list(map("\n".join, lines))})
+        rows["rise"] = [look.em(0.4 + 1.1 * (len(each) - 1)) for each in lines]
+        above = alt.ExprRef("-datum.rise")
         text = alt.Chart(values(rows)).mark_text(
-            align="left", baseline="bottom", fontWeight="bold", dy=above, lineHeight=look.em(1.1), aria=False
+            align="left",
+            baseline="bottom",
+            fontWeight="bold",
+            dy=above,
+            lineHeight=look.em(1.1),
+            lineBreak="\n",
+            aria=False,
         )
         return [text.encode(x=x.bandPosition(0), y=alt.value(0), text="heading:N")]
 

@@ -58,14 +58,14 @@ def crowded(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ANALYSES)
-def test_every_analysis_draws_the_demo_in_every_view(demo, name):
-    analysis = analysis_named(name)
-    benchmark = next(each for each in demo.benchmarks if analysis.needs.met(demo, each))
-    result = analysis(demo, benchmark=benchmark)
-    alt.Root.validate(specification(result, look_of(demo)))
+def test_every_analysis_draws_the_demo_in_every_view(hostile, filled, name):
+    result = filled(name)
+    alt.Root.validate(specification(result, look_of(hostile)))
     styles = {FigureStyle(view=view): 495 for view in views_of(name)}
     for style, width in (styles | {FigureStyle(span="column", font="serif", greyscale=True): 234}).items():
-        text = printed(figure_of(demo, result, style), width)
+        figure = figure_of(hostile, result, style)
+        text = printed(figure, width)
+        assert not [note for note in figure.sheet.notes if "taller than a page" not in note]
         assert "Simulated" in text
         assert len(text) > len("Simulated data") + 10
 
@@ -85,6 +85,33 @@ def test_many_runs_and_long_names_stay_apart(crowded, by, venue, span):
     assert figure.sheet.notes == ()
     assert all(f"-{run:02}" in text.replace("- ", "-") for run in range(13))
     assert "Accuracy (%)" in text
+
+
+def test_many_contrasts_become_one_matrix_of_counts(tmp_path):
+    groups = [f"g{index // 30}" for index in range(270)]
+    for run, weak in enumerate(["g0", "g0", "g3", None, None]):
+        write(tmp_path / f"m{run}.jsonl", results([group != weak for group in groups], category=groups))
+    study = open_study(tmp_path)
+    (cells,) = specification(analysis_named("contrasts")(study), look_of(study))["datasets"].values()
+    counted = {(cell["label"], cell["column"]): cell["value"] for cell in cells if cell["value"]}
+    weak_runs = {"g0": 2, "g3": 1}
+    assert counted == {(a, b): runs for a in set(groups) for b, runs in weak_runs.items() if a != b}
+
+
+def test_a_figure_of_many_pages_is_refused(crowded):
+    with pytest.raises(EvalsightError, match="taller than a page"):
+        figure_of(crowded, analysis_named("contrasts")(crowded), FigureStyle(view="forest"))
+
+
+def test_a_caption_explains_only_what_is_drawn(demo):
+    def caption(result, **style):
+        return figure_of(demo, result, FigureStyle(**style)).caption
+
+    compared = analysis_named("compare")(demo, **OCCLUSION)
+    assert all(words in caption(compared, view="forest") for words in ("* marks p < 0.05", "Hollow points"))
+    assert "* marks" not in caption(compared, significance="hide")
+    assert "Intervals are" in caption(accuracy(demo, **OCCLUSION))
+    assert "Intervals are" not in caption(accuracy(demo, **OCCLUSION), view="heatmap")
 
 
 def test_crowding_is_reported(crowded):

@@ -20,11 +20,11 @@ from evalsight.figures.latex import escaped, latex_notes
 from evalsight.figures.printed import printed
 from evalsight.figures.tables import to_csv
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, analysis_named, contrasts
+from evalsight.queries import accuracy, contrasts
 
 AWKWARD = ["=1+1", "50% of $y_2$ & ~^\\{}", "<i>x</i> **y** ![z](/z.png)", 'a "b"; c|d', "[0] -- *", "χ² ≥ é 中"]
 # The text block of CVPR.
-DOCUMENT = r"""\documentclass[twocolumn]{article}\usepackage{booktabs}
+DOCUMENT = r"""\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}
 \setlength{\textwidth}{6.875in}\setlength{\columnsep}{0.3125in}\setlength{\textheight}{8.875in}
 \setlength{\oddsidemargin}{-0.2in}\setlength{\topmargin}{-0.5in}
 \begin{document}"""
@@ -53,12 +53,11 @@ def awkward(tmp_path, monkeypatch):
     return tmp_path / "runs"
 
 
-def test_every_table_of_every_analysis_compiles(demo, tmp_path):
+def test_every_table_of_every_analysis_compiles(hostile, filled, tmp_path):
     tables = []
-    for analysis in map(analysis_named, ANALYSES):
-        result = analysis(demo, benchmark=next(each for each in demo.benchmarks if analysis.needs.met(demo, each)))
+    for result in map(filled, ANALYSES):
         parts = [part for part in (None, *result.extras) if len(result.part(part).frame)]
-        tables += [printed(demo, result, TableStyle(), part).text("latex") for part in parts]
+        tables += [printed(hostile, result, TableStyle(), part).text("latex") for part in parts]
     assert len(re.findall(r"Table \d+:\s+Simulated", typeset(tmp_path, tables))) == len(tables)
 
 
@@ -70,6 +69,21 @@ def test_text_stays_text_in_latex(awkward, tmp_path):
     assert all(words in text for words in ("&#1", "[b]%", "50%of", "<i>x</i>", '"b"', "c|d", "[0]--*", "[U+4E2D]"))
     assert "中" in latex_notes(tables[0])[0]
     assert escaped("\\input{x}~^") == r"\textbackslash{}input\{x\}\textasciitilde{}\textasciicircum{}"
+
+
+def test_sixteen_groups_fit_one_table_without_intervals(tmp_path):
+    subjects = [f"metric geometry - {index % 16:02}" for index in range(64)]
+    for run in range(3):
+        verdicts = [index % 5 > run for index in range(64)]
+        write(tmp_path / "runs" / f"A-Rather-Long-Name-{run}.jsonl", results(verdicts, category=subjects))
+    study = open_study(tmp_path / "runs")
+    narrow, wide = (
+        printed(study, accuracy(study, by="category"), TableStyle(no_intervals=bare)).text("latex")
+        for bare in (True, False)
+    )
+    assert narrow.count(r"\toprule") == 1
+    assert "Wilson" not in narrow
+    assert typeset(tmp_path, [narrow, wide]).count("geometry") == 32
 
 
 def test_text_stays_text_in_markdown(awkward):
