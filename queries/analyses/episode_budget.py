@@ -30,7 +30,12 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
     top = min(max(math.ceil(1 / least - 0.1), _USUAL), _MOST)
     budgets = [1.0, 1.5, *map(float, range(2, top + 1))]
     cases = " ".join(f"WHEN {_within(budget)} THEN {place}" for place, budget in enumerate(budgets))
-    rows = f"(SELECT *, CASE {cases} WHEN spl >= 0 THEN {len(budgets)} END AS needs FROM {played.rows})"
+    # Unless it is materialised, DuckDB plans the CASE anew for each budget, which takes seconds.
+    rows = f"""(
+        WITH placed AS MATERIALIZED (
+            SELECT {", ".join(CELL)}, cluster, rater, CASE {cases} WHEN spl >= 0 THEN {len(budgets)} END AS needs
+            FROM {played.rows})
+        FROM placed)"""
     found = estimates(scope, rows, {str(each): Quantity(f"needs <= {place}") for place, each in enumerate(budgets)})
     names = {"value": "sr", "top": "successes", "episodes": "n", "undefined": "unscored"}
     cells = found.rename(columns=names).assign(budget=found["name"].astype(float))
