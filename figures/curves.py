@@ -48,12 +48,13 @@ def lines(
     joined: bool = True,
     references: Mapping[str, float] | None = None,
     own_x: bool = False,
+    from_zero: bool = False,
 ) -> Chart:
     """A line through each series' points. Columns: x (numbers, or labels in order of appearance) and value.
 
     Optional columns: series and colour; low and high, drawn as `spread`; n, which sizes the points; point (False for a
     fitted curve, which has no points); panel. `references` are level lines by label, such as {"chance": 0.25}. Without
-    `joined` it is a scatter plot. With `own_x`, each panel has its own range of x.
+    `joined` it is a scatter plot. With `own_x`, each panel has its own range of x. Rates are always `from_zero`.
     """
     rows = _with_defaults(rows)
     rows = rows.assign(point=rows.get("point", True))
@@ -65,7 +66,7 @@ def lines(
         places = slots(rows["x"])
         rows = rows.assign(slot=places.of_row)
         x, below = places.across(look, width, title=x_title if rows["panel"].nunique() < 2 else None), x_title
-    scale = alt.Scale(zero=unit != "number", nice=5)
+    scale = alt.Scale(zero=from_zero or unit != "number", nice=5)
     y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width) + look.em(2)), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)

@@ -32,7 +32,7 @@ def saved_display(study: Study) -> Display:
 
 
 def with_naming(study: Study, naming: Naming) -> Display:
-    base = Display() if naming.no_display else study.display
+    base = Display() if naming.no_display else study.own_display
     known = [name for names in nameable(study).values() for name in names]
 
     def pairs(given: tuple[str, ...]) -> dict[str, str]:
@@ -52,7 +52,7 @@ def with_naming(study: Study, naming: Naming) -> Display:
 
 def naming_of(study: Study) -> Naming:
     """The flags that turn what is saved into what is shown."""
-    shown, saved = study.display, saved_display(study)
+    shown, saved = study.own_display, saved_display(study)
     if shown == saved:
         return Naming()
     rename, colour = (tuple(f"{key}={value}" for key, value in each.items()) for each in (shown.names, shown.colours))

@@ -5,7 +5,7 @@ import pandas as pd
 from ...data.result import Result, Table
 from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals, heat_map
+from ..forms import Chart, dot_intervals, explained, heat_map
 from ..labels import names, panels, plotted
 from ..look import Look
 from ..run_rows import with_p
@@ -46,7 +46,8 @@ def forest(result: Result, look: Look) -> Chart:
     ahead = rows["model_a"].where(rows["value"] >= 0, rows["model_b"])
     rows = rows.assign(colour=[look.colour(model) for model in ahead], text=texts)
     title = rows["pair"].iloc[0] if place and rows["pair"].nunique() == 1 else "Difference in accuracy"
-    return dot_intervals(with_p(rows), look, title, "points", rule=0)
+    chart = dot_intervals(with_p(rows), look, title, "points", rule=0)
+    return explained(chart, *["The top row is tested apart from the groups below it."] * bool(overall))
 
 
 def matrix(result: Result, look: Look) -> Chart:

@@ -25,7 +25,14 @@ def time(result: Result, look: Look) -> Chart:
     rows = _rows(result, look).drop(columns=["low", "high"]).dropna(subset="time")
     if rows.empty:
         raise EvalsightError("These answers have no response times.")
-    return lines(rows.assign(value=rows["time"]), look, result.extras["trials"].columns[-1].label, _ACROSS, "number")
+    return lines(
+        rows.assign(value=rows["time"]),
+        look,
+        result.extras["trials"].columns[-1].label,
+        _ACROSS,
+        "number",
+        from_zero=True,
+    )
 
 
 VIEWS = {"accuracy": accuracy, "time": time}

@@ -1,5 +1,6 @@
 """The editor of names, order and colours. A change holds at once, on every page and in every tab."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,6 @@ from ...data.errors import EvalsightError
 from ...data.study import Study
 from ...figures.look import look_of
 from ...figures.naming import nameable, saved_display
-from . import state
 from .text import plain, say
 
 _PAGE_SIZE = 40
@@ -33,13 +33,24 @@ def naming_editor(study: Study) -> None:
 
 
 def _change(study: Study, **changes: Any) -> None:
-    study.restyle(structs.replace(study.display, **changes))
+    study.restyle(structs.replace(study.own_display, **changes))
+
+
+def _field(widget: Callable[..., Any], label: str, value: str, store: Callable[[str], None], **more: Any) -> None:
+    """Its default is the value in force: when a dialog closes, its widgets can report their defaults as a change."""
+    key = f"naming-{label}-{value}"
+
+    def changed() -> None:
+        if (given := st.session_state[key]) != value:
+            store(given)
+
+    widget(plain(label), value, key=key, on_change=changed, label_visibility="collapsed", **more)
 
 
 def _row(study: Study, names: list[str], name: str, colour: str | None, ordered: bool) -> None:
     def rename(shown: str) -> None:
-        others = {key: value for key, value in study.display.names.items() if key != name}
-        _change(study, names=others | ({name: shown.strip()} if shown.strip() not in ("", name) else {}))
+        others = {key: value for key, value in study.own_display.names.items() if key != name}
+        _change(study, names=others | ({name: shown.strip()} if shown.strip() else {}))
 
     def recolour(chosen: str) -> None:
         _change(study, colours=study.display.colours | {name: chosen})
@@ -49,12 +60,10 @@ def _row(study: Study, names: list[str], name: str, colour: str | None, ordered:
         moved.insert(to, name)
         _change(study, order=[*(each for each in study.display.order if each not in moved), *moved])
 
-    hidden = {"label_visibility": "collapsed"}
     if colour:
-        state.bound(st.color_picker, f"Colour of {name}", f"colour-{name}", colour, recolour, **hidden)
-    shown = study.display.names.get(name, "")
-    about = {"placeholder": name, "width": "stretch"}
-    state.bound(st.text_input, f"Name of {name}", f"name-{name}", shown, rename, **about, **hidden)
+        _field(st.color_picker, f"Colour of {name}", colour, recolour)
+    shown = study.own_display.names.get(name, "")
+    _field(st.text_input, f"Name of {name}", shown, rename, placeholder=study.catalog.short_names.get(name, name), width="stretch")
     at = names.index(name)
     for word, icon, to in (("up", "arrow_upward", at - 1), ("down", "arrow_downward", at + 1)) * ordered:
         off = not 0 <= to < len(names)
@@ -65,13 +74,13 @@ def _saving(study: Study) -> None:
     path = config_path(study.paths)
     try:
         with st.container(horizontal=True, vertical_alignment="center"):
-            unsaved = study.display != (saved := saved_display(study))
+            unsaved = study.own_display != (saved := saved_display(study))
             if st.button(plain(f"Save to {path.name}"), icon=":material/save:", disabled=not unsaved):
-                save_section(path, "display", study.display)
+                save_section(path, "display", study.own_display)
                 unsaved = False
             label, back = ("Undo", saved) if unsaved else ("Clear all", Display())
-            st.button(label, type="tertiary", disabled=study.display == back, on_click=study.restyle, args=(back,))
-        if unsaved or study.display != Display():
+            st.button(label, type="tertiary", disabled=study.own_display == back, on_click=study.restyle, args=(back,))
+        if unsaved or study.own_display != Display():
             say("Not saved: these last until the dashboard stops." if unsaved else f"Saved in {path}.", "es-note")
     except EvalsightError as error:
         say(str(error), "es-text es-error")

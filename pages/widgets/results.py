@@ -38,11 +38,16 @@ def show_finding(result: Result) -> None:
             st.code(result.origin.command("table"), language=None, wrap_lines=True)
 
 
+def _with_items(view: View, link: Link | None) -> Link | None:
+    """Totals have no items to open."""
+    return link if view.study.benchmarks[view.benchmark].items else None
+
+
 def show_chart(
     view: View, result: Result, chart: str | None = None, link: Link | None = row_filters, part: str | None = None
 ) -> None:
     """`part` names the table whose rows the chart draws, where that is not the main one."""
-    key = f"chart-{result.origin.name}-{chart}"
+    key, link = f"chart-{result.origin.name}-{chart}", _with_items(view, link)
     spec = view.study.memo.get(("chart", result.origin, chart), lambda: specification(result, view.look, chart))
     listens = link is not None and any(each["name"] == PICK for each in spec.get("params", ()))
     event: Any = st.vega_lite_chart(
@@ -57,6 +62,7 @@ def show_chart(
 
 def show_table(view: View, result: Result, part: str | None = None, link: Link | None = row_filters) -> None:
     table, key = result.part(part), f"table-{result.origin.name}-{part}"
+    link = _with_items(view, link)
     row = table_widget(view, table, key, selectable=link is not None)
     with st.container(horizontal=True, vertical_alignment="center"):
         say("Click a row to open its items." if link else "", "es-note")
@@ -92,6 +98,6 @@ def _column(view: View, table: Table, column: Column) -> tuple[Any, Any]:
     values = values.astype(float)
     if column.kind in ("rate", "points", "gap"):
         rounded = [float(hundredths(value).replace("−", "-")) if value == value else value for value in values]
-        return rounded, st.column_config.NumberColumn(label, format="%+.1f" if column.kind == "points" else "%.1f")
+        return rounded, st.column_config.NumberColumn(label, format="%.1f")
     whole = column.kind == "count" and bool((values.dropna() % 1 == 0).all())
     return values.to_numpy(), st.column_config.NumberColumn(label, format="%,d" if whole else "%.2f")
