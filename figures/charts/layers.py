@@ -13,7 +13,7 @@ from ..by_condition import model_rows
 from ..curves import lines
 from ..forms import Chart
 from ..labels import panels
-from ..look import PALETTE, Look
+from ..look import GREY, PALETTE, Look
 from ..slots import values
 
 MEASURES = {"similarity": (INTRA, INTER), "gap": (GAP,), "compactness": (COMPACTNESS,), "rank": (EFFECTIVE_RANK,)}
@@ -48,7 +48,11 @@ def blocks(result: Result, look: Look) -> Chart:
     rows = rows.assign(panel=headings)[["panel", "layer", "block_a", "block_b", "value", "tip"]]
     gap, across = look.em(0.5), rows["layer"].nunique()
     side = min((look.width - look.em(2.5) - gap * (across - 1)) / across, look.em(14))
-    legend = alt.Legend(title="Cosine between block centroids", gradientLength=look.em(14), tickCount=4)
+    # So many marks are drawn on a canvas on screen, where text cannot take the page's colour.
+    ink = GREY if look.ink == "currentColor" else look.ink
+    legend = alt.Legend(
+        title="Cosine between block centroids", gradientLength=look.em(14), tickCount=4, labelColor=ink, titleColor=ink
+    )
     shades = alt.Scale(scheme="greys" if look.greyscale else "blues")
     squares = alt.Chart(width=side, height=side).mark_rect()
     squares = squares.encode(
@@ -57,8 +61,8 @@ def blocks(result: Result, look: Look) -> Chart:
         color=alt.Color("value:Q", scale=shades, legend=legend),
         tooltip="tip:N",
     )
-    layer = alt.Column("layer:O", header=alt.Header(title=None, labelExpr="'layer ' + datum.value"))
-    row = alt.Row("panel:N", sort=None, header=alt.Header(title=None, labelLimit=side))
+    layer = alt.Column("layer:O", header=alt.Header(title=None, labelColor=ink, labelExpr="'layer ' + datum.value"))
+    row = alt.Row("panel:N", sort=None, header=alt.Header(title=None, labelColor=ink, labelLimit=side))
     return squares.facet(row=row, column=layer, data=values(rows), spacing=gap)
 
 
