@@ -67,6 +67,7 @@ class Lengths:
         self.unit: Unit = chosen_unit(self._asked, options.unit)
         self.name = UNIT_NAMES[self.unit]
         self.scope = scope.of_runs(run for run in self._asked if has_unit(run, self.unit))
+        scope.note_only(self.scope.runs)
         if self._asked and not self.scope.runs:
             raise EvalsightError(f"No selected run has a length in {self.name}. Choose another unit.")
         self._table = reply_lengths(scope.study, self.unit)

@@ -126,6 +126,7 @@ class Pairs:
         self._scope = scope
         self._people = {run: found for run in selected_models(scope) if (found := reference_for(scope.study, run))}
         self._all = list(self._pairs())
+        scope.note_only([*self._people, *self._people.values()])
 
     def __iter__(self) -> Iterator[Pair]:
         return iter(self._all)

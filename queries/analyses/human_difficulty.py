@@ -37,6 +37,7 @@ _METHOD = (
 @analysis("Item difficulty for people", NoOptions, PEOPLE)
 def human_difficulty(scope: Scope, _: NoOptions) -> Result:
     people = scope.of_runs(selected_people(scope))
+    scope.note_only(people.runs)
     rows = f"""(
         SELECT *, NULL::INTEGER AS rater, (best >= $mark)::DOUBLE AS score
         FROM ({_PER_ITEM}) JOIN item_groups USING (item))"""

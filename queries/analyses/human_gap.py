@@ -42,6 +42,7 @@ _METHOD = (
 def human_gap(scope: Scope, _: NoOptions) -> Result:
     assert scope.by is not None
     pairs = Pairs(ungrouped(scope)[0].of_runs(scope.runs))
+    scope.note_only([run for pair in pairs for run in (pair.run, pair.people)])
     groups = scope.sql(f"SELECT item, panel, grp FROM item_groups WHERE grp != {MISSING} ORDER BY ALL")
     rows = [row for pair in pairs for row in _gaps(scope, pair, groups)]
     table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)

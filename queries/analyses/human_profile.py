@@ -40,6 +40,7 @@ class Options:
 
 @analysis("Accuracy profile: models against people", Options, PEOPLE_AND_FACETS)
 def human_profile(scope: Scope, options: Options) -> Result:
+    scope.note_only([*selected_models(scope), *selected_people(scope)])
     if levels := options.over == "conditions":
         scope, _ = ungrouped(scope)
     else:

@@ -76,6 +76,7 @@ class Options:
 def learning(scope: Scope, options: Options) -> Result:
     if options.first is not None and options.first < 2:
         raise EvalsightError("--first must be at least 2.")
+    scope.note_only(selected_people(scope))
     scope, notes = ungrouped(scope)
     people = scope.of_runs(run for run in selected_people(scope) if _measure(run, _ORDERS))
     named = _measure_names(people.runs)
