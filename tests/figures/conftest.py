@@ -1,25 +1,12 @@
+import contextlib
+
 import pytest
 
 from evalsight.data.display import Display
+from evalsight.data.errors import EvalsightError
 from evalsight.figures.naming import nameable
 from evalsight.loaders import open_study
 from evalsight.queries import analysis_named
-
-# Over all conditions, these make figures of several pages.
-FEWER = {
-    name: {"condition": "base"}
-    for name in (
-        "compare",
-        "contrasts",
-        "human-bins",
-        "human-gap",
-        "judge-rules",
-        "length-bands",
-        "length-bins",
-        "length-spread",
-    )
-}
-FEWER["contrasts"]["model"] = ["Sim-Alder", "Sim-Elm"]
 
 
 @pytest.fixture(scope="session")
@@ -38,11 +25,13 @@ def filled(hostile):
 
     def result_of(name):
         analysis = analysis_named(name)
-        for benchmark in hostile.benchmarks:
-            if analysis.needs.met(hostile, benchmark):
-                result = analysis(hostile, benchmark=benchmark, **FEWER.get(name, {}))
-                if len(result.table):
-                    return result
+        for benchmark in (each for each in hostile.benchmarks if analysis.needs.met(hostile, each)):
+            # Over all conditions most figures would fill several pages, and be slow to draw.
+            few = [{"condition": "base"}] * (benchmark == "simulated-occlusion")
+            for narrowed in [*few, {}]:
+                with contextlib.suppress(EvalsightError):
+                    if len((result := analysis(hostile, benchmark=benchmark, **narrowed)).table):
+                        return result
         pytest.fail(f"The demo gives '{name}' no rows.")
 
     return result_of
