@@ -33,7 +33,7 @@ RELATIONS = {
         SELECT {_NAMES}, id, kept.repeat, kept.rater, score::DOUBLE AS score, empty, failed,
                kept.run, kept.item, response, kept.cluster
         FROM kept JOIN runs USING (run) JOIN items USING (item) JOIN responses USING (response)
-        ORDER BY kept.run, kept.item, response""",
+        ORDER BY kept.run, response""",
     ),
     "runs": Relation("a model on a benchmark under a condition", "FROM kept_runs ORDER BY run"),
     "items": Relation(
@@ -81,7 +81,7 @@ class Tables:
             self._outcomes = outcomes(scope.study, scope.selection)
             self._values = {
                 "runs": [run.run for run in scope.runs],
-                "kept_items": scope.sql("SELECT item FROM picked_items"),
+                "kept_items": scope.narrowed(apply_reviews="none").sql("SELECT item FROM picked_items"),
                 "excluded": exclusions(scope.study, scope.selection),
                 "run_totals": total_counts(scope),
                 "standing": _standing(scope),

@@ -173,9 +173,19 @@ class Marks:
 
     def _pairs(self, members: Indexes | slice) -> Floats:
         """Runs x runs, on the items that a pair shares: their number, the first's total, the squared differences."""
-        means, has = self.means[members], self.has[members]
-        squares = (means * means).T @ has
-        return np.stack([has.T @ has, means.T @ has, squares + squares.T - 2 * means.T @ means])
+        means = self.means[members]
+        products = means.T @ means
+        if self._complete:
+            ones = np.ones_like(products)
+            n, totals, squares = len(means) * ones, means.sum(axis=0)[:, None] * ones, products.diagonal() * ones
+        else:
+            has = self.has[members]
+            n, totals, squares = np.split(np.hstack([has, means, means * means]).T @ has, 3)
+        return np.stack([n, totals, squares + squares.T - 2 * products])
+
+    @cached_property
+    def _complete(self) -> bool:
+        return bool(self.has.all())
 
     @cached_property
     def _all_pairs(self) -> Floats:

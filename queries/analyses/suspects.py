@@ -47,7 +47,8 @@ _METHOD = (
     f"extracted one, or a reply of at most {SHORT} characters. Unless that answer is the reference itself, the chance "
     f"of such agreement, given the options and how common the answer is on other items, must be at most "
     f"{MOST_CHANCE:.0%}. An item is also suspect if the share of weak models that are right exceeds that of strong "
-    f"ones by {points(LEAST_LEAD)}, with a chance of at most {LEVEL:.1%} given how many are right. An item that every "
+    f"ones by {points(LEAST_LEAD)}, with a chance of at most {LEVEL:.1%} given how many are right, provided that such "
+    "items are at least twice as many as chance would give. An item that every "
     "model fails in its own way is only hard. These are leads to read, not tests: models share mistakes, and dropping "
     "items on which strong models fail favours those models. Places are by score alone. People and probes are left out."
 )
@@ -96,6 +97,14 @@ def _suspects(setting: Scope) -> tuple[pd.DataFrame, list[str]]:
     right, scored = marks.means >= PASS_MARK, marks.n > 0
     counts = [each[:, runs].sum(axis=1) for runs in (strong, weak) for each in (right, scored)]
     flagged, expected = reversals(*counts)
+    notes: list[str] = []
+    if flagged.any():
+        telling = flagged.sum() >= 2 * expected
+        notes.append(
+            f"Weak models beat strong ones on {count(flagged.sum(), 'item')}; chance alone gives {expected:,.1f}"
+            + ("." if telling else ", so they are not listed.")
+        )
+        flagged &= telling
     rows = pd.DataFrame(dict(zip(("strong_right", "strong", "weak_right", "weak"), counts, strict=True)))
     rows = rows.assign(item=items, wrong=(scored & ~right).sum(axis=1), flagged=flagged)
     rows = rows.merge(agreed_answers(setting, [setting.runs[each] for each in strong], rows), how="left", on="item")
@@ -112,9 +121,6 @@ def _suspects(setting: Scope) -> tuple[pd.DataFrame, list[str]]:
         "SELECT item, id, reference, question FROM items LEFT JOIN questions USING (item) SEMI JOIN own USING (item)"
     )
     rows = rows.merge(setting.study.sql(query, own=rows[["item"]]), on="item")
-    notes: list[str] = []
-    if flagged.any():
-        notes.append(f"Weak models beat strong ones on {count(flagged.sum(), 'item')}; chance gives {expected:,.1f}.")
     return rows[[*(column.name for column in _ITEM_COLUMNS), "chance", "item"]], notes
 
 

@@ -132,3 +132,6 @@ def test_runs_without_scores_or_replies(tmp_path):
     assert suspects(study).finding == "No item looks suspect."
     assert findings(study).table.empty
     assert findings(study, model="a").table.empty
+    for model in "bc":
+        write(tmp_path / f"{model}.jsonl", results([None] * 80, category=["x", "y"] * 40))
+    assert suspects(open_study(tmp_path)).part("items").frame.empty

@@ -12,7 +12,7 @@ from evalsight.dashboard.cli import main
 from evalsight.data.errors import EvalsightError
 from evalsight.data.selection import Selection
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy
+from evalsight.queries import accuracy, reviewing
 from evalsight.queries.scope import Scope
 from evalsight.queries.sql_tables import RELATIONS, tables_of
 from evalsight.queries.user_sql import EXAMPLES, Limits, run_query
@@ -61,6 +61,19 @@ def test_every_table_and_column_is_documented(scope):
     for name, section in sections.items():
         first_cells = "".join(re.findall(r"(?m)^\|([^|]*)", section))
         assert set(re.findall(r"`(\w+)`", first_cells)) == set(tables_of(scope).columns(name))
+
+
+def test_reviews_reach_the_tables_at_once(scope):
+    query = "SELECT count(score), sum(score) FROM outcomes WHERE model = 'a'"
+    assert rows(scope, query) == [[3, 2]]
+    (_, first), (wrong, _) = rows(scope, "SELECT response, item FROM outcomes WHERE model = 'a' ORDER BY id LIMIT 2")
+    reviewing.set_verdict(scope.study, wrong, "right")
+    assert rows(scope, query) == [[3, 3]]
+    reviewing.set_excluded(scope.study, first)
+    assert rows(scope, query) == [[2, 2]]
+    assert rows(scope, "SELECT id FROM items WHERE excluded") == [["q0"]]
+    assert rows(scope, "SELECT kind FROM reviews ORDER BY 1") == [["exclude"], ["verdict"]]
+    assert rows(scope.narrowed(apply_reviews="none"), query) == [[3, 2]]
 
 
 def test_raters_are_numbers(tmp_path):
@@ -139,7 +152,7 @@ def test_exports_are_read_by_other_engines(folder, tmp_path):
     with duckdb.connect(tmp_path / "it's.duckdb", read_only=True) as database:
         for name in RELATIONS:
             table = pq.read_table(tmp_path / f"all/{name}.parquet")
-            assert database.execute(f"FROM {name}").fetchall() == [tuple(row.values()) for row in table.to_pylist()]
+            assert set(database.execute(f"FROM {name}").fetchall()) == {tuple(r.values()) for r in table.to_pylist()}
     assert pq.read_table(tmp_path / "all/replies.parquet").num_rows == 8
     assert not list(tmp_path.rglob(".evalsight-*"))
 

@@ -57,6 +57,21 @@ def test_noise_seldom_gives_a_finding(per_picture):
     assert alarms <= 5
 
 
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_a_swap_gets_the_larger_of_two_mid_p_values_on_shared_items(missing):
+    rng, inside = np.random.default_rng(4), np.arange(600) < 150
+    scores = rng.random((600, 2)) < np.where(inside[:, None], [0.8, 0.4], [0.5, 0.7])
+    n = (rng.random((600, 2)) >= missing) * 1.0
+    tests, (swap,) = Marks(scores * n, n, (scores * n).sum(axis=0), np.arange(600)).swaps(np.arange(150))
+    sides, p = [scores[side & n.all(axis=1)] for side in (inside, ~inside)], []
+    for a, b in (side.T for side in sides):
+        least, split = min((a > b).sum(), (a < b).sum()), stats.binom((a != b).sum(), 0.5)
+        p.append(2 * split.cdf(least) - split.pmf(least))
+    assert (tests, swap.winner, swap.items) == (1, 0, len(sides[0]))
+    assert swap.p == pytest.approx(max(p), rel=1e-6, abs=0)
+    assert swap.rates == pytest.approx(np.concatenate([side.mean(axis=0) for side in sides]))
+
+
 def test_a_planted_deficit_is_found_among_500_tests():
     rng, hits = np.random.default_rng(2), 0
     slices = [np.arange(100), *(np.sort(rng.choice(3000, 100, replace=False)) for _ in range(499))]
