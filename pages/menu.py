@@ -28,6 +28,7 @@ class Page:
         return not self.analyses or any(benchmark and need.met(study, benchmark) for need in self.needs)
 
 
+_GROUNDING = ("degradation", "no-image", "yes-no", "mme", "amber", "margins", "target-rank", "layers", "unpaired")
 PAGES = (
     Page("overview", "Overview", "leaderboard", "", ("accuracy",)),
     Page("categories", "Categories", "bar_chart", "", ("independence",)),
@@ -38,7 +39,7 @@ PAGES = (
     Page("conditions", "Conditions", "tune", "Explain", ("conditions",)),
     Page("diagnosis", "Diagnosis", "troubleshoot", "Explain", ("stages", "tools")),
     Page("properties", "Item properties", "category", "Explain", ("properties",)),
-    Page("grounding", "Grounding", "visibility", "Explain", ("degradation", "yes-no", "mme")),
+    Page("grounding", "Grounding", "visibility", "Explain", _GROUNDING),
     Page("episodes", "Episodes", "route", "Explain", ("episodes",)),
     Page("judges", "Judges", "gavel", "Check", ("judges",)),
     Page("suspects", "Suspect items", "flag", "Check", ("suspects",)),

@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EVALSIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("EVALSIGHT_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield
 
 
