@@ -9,6 +9,7 @@ from evalsight.figures.recipes import recipe_for
 from evalsight.loaders import open_study
 from evalsight.queries import degradation, margins, mme, no_image, target_rank, yes_no
 from evalsight.queries.answers import items_in_cell
+from evalsight.queries.reviewing import set_excluded, set_verdict
 from evalsight.queries.scope import Scope
 from evalsight.stats.means import fieller
 
@@ -148,3 +149,21 @@ def test_a_verdict_outranks_the_first_word_where_the_right_answer_stands(tmp_pat
     )
     row = yes_no(open_study(write(tmp_path / "m.jsonl", rows))).table.iloc[0]
     assert row[["tp", "fp", "tn", "fn", "unknown"]].tolist() == [0, 0, 2, 0, 1]
+
+
+def test_reviews_reach_the_confusion_counts_and_the_margins(tmp_path):
+    rows = [
+        sample("a", "original", "no", margin=1),
+        sample("b", "original", margin=2),
+        sample("c", "original", margin=9),
+    ]
+    study = open_study(write(tmp_path / "m.jsonl", rows))
+    ids = study.sql("SELECT id, item, response FROM responses JOIN items USING (item)").set_index("id")
+    set_verdict(study, int(ids["response"]["a"]), "right")
+    set_verdict(study, int(ids["response"]["b"]), "wrong")
+    set_excluded(study, int(ids["item"]["c"]))
+    result = yes_no(study)
+    assert result.table[["tp", "fp", "tn", "fn"]].to_numpy().tolist() == [[0, 0, 1, 1]]
+    assert (result.counts.overridden, result.counts.excluded) == (2, 1)
+    assert margins(study).table["mean"].tolist() == [2]
+    assert "1 item excluded" in str(margins(study).counts)
