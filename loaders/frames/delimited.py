@@ -29,7 +29,9 @@ def read_delimited(path: Path) -> Frame:
         raise BadFile(path, "The file is empty.")
     if len(data) > _LARGE and not problems and (frame := _regular(data.removeprefix(codecs.BOM_UTF8))):
         return frame
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    # Bytes that are valid UTF-8 are that, however odd its symbols look beside the letters of another encoding.
+    match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
     if match is None:
         raise BadFile(path, "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     text = str(match)

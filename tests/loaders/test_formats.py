@@ -110,3 +110,10 @@ def test_the_fast_way_through_json_lines_changes_nothing(tmp_path_factory, early
     assert {key: cells.to_pylist() for key, cells in fast.columns.items()} == {
         key: cells.to_pylist() for key, cells in plain.columns.items()
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("reply", ["−2", "√2 ≈ 1.41", "✓", "→"])
+def test_a_lone_symbol_is_kept(tmp_path, reply, encoding):
+    path = write(tmp_path / "m.csv", f"id,response,correct\n1,{reply},1\n2,3,0\n".encode(encoding))
+    assert open_study(path).sql("FROM replies ORDER BY response")["reply"][0] == reply
