@@ -47,7 +47,10 @@ RELATIONS = {
     "facets": Relation("one value of a facet of an item", "FROM facets SEMI JOIN kept_items USING (item)"),
     "details": Relation("another field of an item", "FROM details SEMI JOIN kept_items USING (item)"),
     "pictures": Relation("a picture of an item", "FROM pictures SEMI JOIN kept_items USING (item)"),
-    "replies": Relation("the text of a response", "FROM replies SEMI JOIN kept USING (response)"),
+    # As a join, this may hold every text in memory.
+    "replies": Relation(
+        "the text of a response", "FROM replies WHERE coalesce(response IN (SELECT response FROM kept), false)"
+    ),
     "scores": Relation(
         "a stored verdict, before any rule or review",
         "SELECT response, metric, judge, score FROM scores SEMI JOIN kept USING (response)",
@@ -105,7 +108,7 @@ class Tables:
         path = self.folder / f"{name}.parquet"
 
         def write() -> None:
-            query = f"COPY ({self._query(name)}) TO $path (FORMAT parquet)"
+            query = f"COPY ({self._query(name)}) TO $path (FORMAT parquet, ROW_GROUP_SIZE 20000)"
             self.scope.study.execute(query, self._values | {"path": str(path)}).close()
 
         self._written.get(name, write)
@@ -123,7 +126,7 @@ def tables_of(scope: Scope) -> Tables:
 
 
 def _standing(scope: Scope) -> pa.Table:
-    rows: list[dict[str, object]] = []
+    rows: list[dict[str, str | int | None]] = []
     if scope.selection.apply_reviews != "none":
         state = reviewed(scope.study)
         rows = [

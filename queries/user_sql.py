@@ -23,7 +23,7 @@ class Limits:
     seconds: float = 20
     rows: int = 10_000
     characters: int = 20_000_000  # of the whole answer
-    mebibytes: int = 1024
+    mebibytes: int = 2048
 
 
 @dataclass(frozen=True)

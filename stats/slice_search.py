@@ -73,9 +73,9 @@ class Search:
         found = self._weak(self._split, weak) if self._split else []
         for number, (_, swaps) in enumerate(self._swaps):
             for each in (each for each in swaps if each.p * swap < ALPHA):
-                gap = [value.item() for value in (each.lead.difference, *each.lead.interval())]
+                gap, low, high = (value.item() for value in (each.lead.difference, *each.lead.interval()))
                 runs = (each.winner, each.loser)
-                found.append(Found("swap", number, runs, each.items, each.rates, *gap, each.p, each.p * swap))
+                found.append(Found("swap", number, runs, each.items, each.rates, gap, low, high, each.p, each.p * swap))
         return found
 
     def _weak(self, split: Split, factor: float) -> list[Found]:

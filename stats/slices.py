@@ -219,4 +219,4 @@ class Marks:
 
 
 def _products(s: Floats, n: Floats) -> Floats:
-    return np.stack([n > 0, s * s, s * n, n * n])
+    return np.stack([floats(n > 0), s * s, s * n, n * n])
