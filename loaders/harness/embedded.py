@@ -27,7 +27,7 @@ class Embedded:
         if not content:
             self._damaged += 1
             return None
-        name = hashlib.sha256(content).hexdigest()[:32]
+        name = f"{hashlib.sha256(content).hexdigest()[:32]}.png"  # whatever its format: it is opened by its content
         self.pictures.setdefault(name, content)
         return name
 

@@ -1,5 +1,6 @@
 """Any file with a row for each item, whose columns have the usual names or are mapped in evalsight.toml."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from .. import item_files
 from ..chats import with_plain_texts
 from ..frames import read_frame, reader_of
 from ..frames.frame import Frame
+from ..harness.embedded import Embedded
+from ..held_pictures import with_named_pictures
 from ..layout import column_name, column_named, layout_of
 from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, with_repeats, without_remarks
 from ..source import BadFile, Parsed, Source, skipped
@@ -40,6 +43,8 @@ def read(source: Source, settings: FileSettings = _UNSET) -> Parsed:
 def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     if not frame.size:
         return skipped(source, "It has no row for each item, so it was taken for a summary or settings.")
+    embedded = Embedded()
+    frame = with_named_pictures(frame, embedded, mapped=settings.columns.picture is not None)
     try:
         frame, settings = _long(frame, settings)
         layout = layout_of(frame, settings)
@@ -48,7 +53,8 @@ def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
                 frame, layout = reshaped, layout_of(reshaped, settings)
     except EvalsightError as error:
         raise BadFile(source.path, f"evalsight.toml maps a column that this file lacks. {error}") from error
-    return tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
+    parsed = tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
+    return dataclasses.replace(parsed, embedded=embedded.pictures if parsed.rows is not None else {})
 
 
 def _long(frame: Frame, settings: FileSettings) -> tuple[Frame, FileSettings]:
