@@ -35,4 +35,8 @@ def review_notes(scope: "Scope") -> list[str]:
         for each in reviewed(scope.study).stale
     )
     stale = [f"Not applied, since the results have changed: {count(lost, 'review')}."] * bool(lost)
-    return [*stale, *scope.study.reviews.now.damage]
+    reviews = scope.study.reviews
+    missing = (
+        [f"No reviews: there is no file {reviews.named.name}."] if reviews.named and not reviews.now.version else []
+    )
+    return [*stale, *missing, *reviews.now.damage]

@@ -75,7 +75,7 @@ export default function ({ data, parentElement, setStateValue }) {
     const several = replies.length > 1;
     row.replaceChildren(
       ...(several ? [button("‹", "k", () => move(-1)), button("›", "j", () => move(1))] : []),
-      element("strong", "es-bar-who", data.heading ?? reply?.label),
+      element("span", "es-bar-who", data.heading ?? reply?.label),
       ...(reply?.tags ?? []).map((tag) =>
         Object.assign(button(`${tag} ×`, "", () => send("untag", tag), data.locked), { className: "es-key es-tag", title: "Remove this tag" }),
       ),

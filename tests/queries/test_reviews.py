@@ -101,6 +101,7 @@ def test_the_reviews_file_is_neither_results_nor_a_reason_to_reload(folder):
 
 def test_a_named_file_serves_commands_and_stands_in_them(folder, tmp_path, capsys):
     file = tmp_path / "elsewhere/mine.jsonl"
+    assert accuracy(open_study(folder, reviews=file)).notes == ("No reviews: there is no file mine.jsonl.",)
     study = reviewed_once(folder, reviews=file)
     assert tally(folder) == BEFORE
     assert f"--reviews {file}" in accuracy(study).origin.command("table")
