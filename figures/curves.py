@@ -118,7 +118,7 @@ def histogram(
     overlaid = not stacked and rows["series"].nunique() > 1
     y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)))
     colour = _colour(rows, look, "bar" if stacked else "line" if overlaid else "area")
-    style = {"opacity": 0.18} if overlaid else {"x2Offset": -look.em(0.05), **outline(look)}
+    style: dict[str, Any] = {"opacity": 0.18} if overlaid else {"x2Offset": -look.em(0.05), **outline(look)}
     bins = alt.Chart().mark_rect(cursor="pointer", **style).encode(x=x, x2="end:Q", y=y, y2="base:Q", color=colour)
     layers = [clickable(bins.transform_filter("!isValid(datum.corner)")), *reference_lines(references or {}, look, "x")]
     if overlaid:  # fills alone would mix to a third colour
@@ -160,7 +160,7 @@ def _series_channels(rows: pd.DataFrame, look: Look) -> tuple[alt.Color, dict[st
     names, colour = series["series"].tolist(), _colour(rows, look, "line")
     if len(names) < 2 or (not look.greyscale and series["colour"].is_unique):
         return colour, {}, {}
-    legend = colour.to_dict()["legend"]
+    legend = colour["legend"]
     dashes = [[look.em(0.12 * each) for each in _DASHES[index % len(_DASHES)]] for index in range(len(names))]
     shapes = [_SHAPES[index % len(_SHAPES)] for index in range(len(names))]
     return (
@@ -175,7 +175,7 @@ def _number_across(
 ) -> tuple[alt.X, str | list[str]]:
     """The channel, and its title, which panels share."""
     axis = quantity(title, unit, look, 0.85 * look.width, grid=False, labelOverlap="greedy")
-    known, width, below = known.dropna(), _grid(rows, look)[1], axis["title"]
+    known, width, below = known.dropna(), _grid(rows, look)[1], axis.to_dict()["title"]
     if rows["panel"].nunique() > 1:
         axis["title"] = None
     if log and len(known):

@@ -29,11 +29,16 @@ def clickable(layer: alt.Chart) -> alt.Chart:
 
 def quantity(title: str, unit: Unit, look: Look, room: float | None = None, **more: Any) -> alt.Axis:
     """The axis of a number, with `room` for its title. Rates and their differences are drawn in percent."""
-    percent = {} if unit == "number" else {"labelExpr": "format(datum.value * 100, '~f')"}
+    percent: dict[str, Any] = {} if unit == "number" else {"labelExpr": "format(datum.value * 100, '~f')"}
     suffix = {"rate": " (%)", "points": " (points)", "number": ""}[unit]
     room = room or 0.68 * look.width
     lines = wrap(title + suffix.replace(" ", "\xa0"), max(room / look.font_size, 9), 4, look.serif)
-    ticks = {"tickCount": TICKS, "tickSize": look.em(0.35), "labelFlush": False, "labelSeparation": look.em(0.5)}
+    ticks: dict[str, Any] = {
+        "tickCount": TICKS,
+        "tickSize": look.em(0.35),
+        "labelFlush": False,
+        "labelSeparation": look.em(0.5),
+    }
     return alt.Axis(title=lines if len(lines) > 1 else title + suffix, **(ticks | percent | more))
 
 

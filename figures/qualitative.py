@@ -152,7 +152,8 @@ def _picture(item: Item, variant: str | None, width: float, look: Look, notes: l
     except EvalsightError as error:
         notes.append(f"Item {item.id}: {error}")
         return None
-    upright.thumbnail((round(width / 72 * _PICTURE_DPI),) * 2, Image.Resampling.LANCZOS)
+    side = round(width / 72 * _PICTURE_DPI)
+    upright.thumbnail((side, side), Image.Resampling.LANCZOS)
     flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
     return flat.convert("L" if look.greyscale else "RGB")
 

@@ -63,7 +63,14 @@ def _row(study: Study, names: list[str], name: str, colour: str | None, ordered:
     if colour:
         _field(st.color_picker, f"Colour of {name}", colour, recolour)
     shown = study.own_display.names.get(name, "")
-    _field(st.text_input, f"Name of {name}", shown, rename, placeholder=study.catalog.short_names.get(name, name), width="stretch")
+    _field(
+        st.text_input,
+        f"Name of {name}",
+        shown,
+        rename,
+        placeholder=study.catalog.short_names.get(name, name),
+        width="stretch",
+    )
     at = names.index(name)
     for word, icon, to in (("up", "arrow_upward", at - 1), ("down", "arrow_downward", at + 1)) * ordered:
         off = not 0 <= to < len(names)

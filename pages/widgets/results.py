@@ -19,6 +19,8 @@ from .view import View
 # From a clicked row to the filters that show its items in Browse.
 Link = Callable[[pd.Series], dict[str, Any]]
 
+# Streamlit draws much data on a canvas, where text cannot take the page's colour and vanishes in the dark theme.
+_AS_SVG = {"usermeta": {"embedOptions": {"renderer": "svg"}}}
 _MOST_ROWS = 16  # before a table scrolls
 
 
@@ -51,7 +53,7 @@ def show_chart(
     spec = view.study.memo.get(("chart", result.origin, chart), lambda: specification(result, view.look, chart))
     listens = link is not None and any(each["name"] == PICK for each in spec.get("params", ()))
     event: Any = st.vega_lite_chart(
-        spec=dict(spec), width="stretch", theme=None, key=key, on_select="rerun" if listens else "ignore"
+        spec=spec | _AS_SVG, width="stretch", theme=None, key=key, on_select="rerun" if listens else "ignore"
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         say("Click a mark to open its items." if listens else "", "es-note")

@@ -34,6 +34,7 @@ def with_maths(text: str) -> str:
     end = 0
     for match in _MATHS.finditer(text := clipped(text)):
         formula = " ".join(next(group for group in match.groups() if group is not None).split())
+        formula = re.sub(r"\\mbox\b", r"\\text", formula)  # KaTeX lacks it
         # Streamlit loads its typesetter only if it sees no space just inside the dollars.
         inline = "${}" + formula + " {}$"
         set_apart = match["block"] or match["bracketed"]
