@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageFilter
 
-from .pictures import encoded, opened
+from .pictures import encoded, opened, upright
 
 # Only the paper's own names: the 2 of blur=2 is in a unit that we do not know.
 _NAME = re.compile(r"(black|noise|blur)_p?(0(?:\.\d+)?|1(?:\.0*)?)")
@@ -31,9 +31,8 @@ def blacked(picture: Image.Image, severity: float) -> Image.Image:
 
 
 def noised(picture: Image.Image, severity: float) -> Image.Image:
-    pixels = np.asarray(picture, dtype=np.float32)
-    noise = np.random.default_rng(0).integers(0, 256, pixels.shape, dtype=np.uint8)
-    return Image.fromarray(((1 - severity) * pixels + np.float32(severity) * noise).clip(0, 255).astype(np.uint8))
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (picture.height, picture.width, 3), np.uint8))
+    return Image.blend(picture, noise, severity)
 
 
 def recipe_for(condition: str) -> Recipe | None:
@@ -55,6 +54,7 @@ def reconstruction(path: str, condition: str, version: str) -> str:
     recipe = recipe_for(condition)
     assert recipe is not None
     with opened(path) as picture:
-        redrawn = recipe.draw(ImageOps.exif_transpose(picture).convert("RGB"))
+        clean = upright(picture)
+    redrawn = recipe.draw(clean)
     redrawn.thumbnail(_SHOWN)
     return encoded(redrawn).address

@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image, ImageFilter, ImageOps
 
 from ..data.catalog import Shape, Step
-from .pictures import opened
+from .pictures import opened, upright
 
 Box = tuple[float, float, float, float]
 
@@ -23,6 +23,7 @@ _WHOLE = {
 }
 # OccludeBench shrinks a larger file, in steps, before the model sees it; coordinates are those of the result.
 _MOST_BYTES, _STEP = 3_500_000, 0.9
+_LARGEST = (640, 640)  # of a view, as it is shown
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,17 @@ def is_replayable(step: Step) -> bool:
 
 def replay(path: str, steps: Sequence[Step]) -> list[Sight]:
     with opened(path) as file:
-        first = ImageOps.exif_transpose(file).convert("RGB")
-    working = first.resize(_stated_size(steps, first) or _fitted_size(path, first))
-    return [_sight(step, working, first.width / working.width) for step in steps if is_replayable(step)]
+        first = upright(file)
+        size = _stated_size(steps, first) or _fitted_size(path, first)
+    working = first if size == first.size else first.resize(size)
+    return [_small(_sight(step, working, first.width / working.width)) for step in steps if is_replayable(step)]
+
+
+def _small(sight: Sight) -> Sight:
+    """At once, so that a long trace never holds many pictures of full size."""
+    if sight.picture:
+        sight.picture.thumbnail(_LARGEST)
+    return sight
 
 
 def _stated_size(steps: Sequence[Step], first: Image.Image) -> tuple[int, int] | None:

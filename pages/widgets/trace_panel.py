@@ -20,7 +20,6 @@ from .variants import own_pictures
 from .view import View
 
 _COVERED = 0.5  # of the cue's area
-_LARGEST = (640, 640)
 _MOST_TRACES, _MOST_CALLS = 8, 24
 
 
@@ -78,9 +77,7 @@ def _card(number: int, sight: Sight, cues: Sequence[Shape]) -> str:
     if sight.picture is None:
         face, verdict = tag("span", "es-face es-asks", sight.remark), ""
     else:
-        small = sight.picture.copy()
-        small.thumbnail(_LARGEST)
-        face = tag("span", "es-face", inner=tag("img", "", src=encoded(small).address, alt=title))
+        face = tag("span", "es-face", inner=tag("img", "", src=encoded(sight.picture).address, alt=title))
         verdict = _coverage(sight, cues)
     foot = tag("span", "es-line es-note", title, title=title) + verdict
     return tag("div", "es-card", inner=face + tag("span", "es-foot", inner=foot), style="cursor: default")

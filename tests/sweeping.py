@@ -1,0 +1,124 @@
+"""Pages and analyses run without a browser, and what is amiss in what they say."""
+
+import contextlib
+import dataclasses
+import html
+import io
+import json
+import re
+from unittest import mock
+
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from evalsight.dashboard import shell
+from evalsight.dashboard.terminal import FORMATS, print_table
+from evalsight.data.errors import EvalsightError
+from evalsight.data.styling import FigureStyle, TableStyle
+from evalsight.figures.drawing import specification, views_of
+from evalsight.figures.export import figure_of
+from evalsight.figures.look import look_of
+from evalsight.figures.printed import printed
+from evalsight.loaders.loading import survey
+from evalsight.pages.widgets import item_grid, review_bar, state
+from evalsight.pages.widgets.view import Desk
+
+# The dash that stands for an undefined number belongs in a cell, never in a sentence.
+_UNDEFINED = re.compile(r"\b(nan|NaN|inf|None(?! [a-z]))\b|<NA>|(?<=[ (])–(?=[ ).,;%])")
+
+
+def undefined_in(sentences):
+    return [sentence for sentence in sentences if _UNDEFINED.search(sentence)]
+
+
+@dataclasses.dataclass
+class Drawn:
+    address: dict  # the parameters of its URL
+    elements: list  # Streamlit's messages, those of containers too
+    names: list  # the parameters that the page read
+    tabs: list  # the addresses of its other tabs
+
+    def html(self):
+        return [each.body for each in self.elements if type(each).__name__ == "Html"]
+
+    def sentences(self):
+        found = (re.findall(r'class="es-(?:finding|note|text)\b[^>]*>([^<]+)', body) for body in self.html())
+        return [html.unescape(text) for texts in found for text in texts]
+
+    def notices(self):
+        bodies = [body for body in self.html() if "es-notice" in body]
+        return [" ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split()) for body in bodies]
+
+
+def _script(draw):
+    draw()
+
+
+def _elements(node):
+    yield from [node.proto] if getattr(node, "proto", None) is not None else []
+    for child in getattr(node, "children", {}).values():
+        yield from _elements(child)
+
+
+def draw(study, page, **address):
+    """One page at one address. Whatever it raises is raised here."""
+    desk = Desk(survey(study.paths), "", lambda: None, lambda files: None)
+    names, tabs, raised, choose = [], [], [], state.choose
+
+    def noting(label, name, choices, *rest, **more):
+        chosen = choose(label, name, choices, *rest, **more)
+        tabs.extend(address | {name: each} for each in choices if more.get("buttons") and each != chosen)
+        return chosen
+
+    def run():
+        try:
+            state.begin(page.title, {})
+            shell._show(study, desk, page)
+            names.extend(st.session_state["view-state"].read)
+        except Exception as error:
+            raised.append(error)
+
+    for module in (item_grid, review_bar):  # each AppTest has a registry of components of its own
+        module._component.cache_clear()
+    app = AppTest.from_function(_script, args=(run,), default_timeout=300)
+    app.query_params.update(address)
+    with mock.patch.object(state, "choose", noting):
+        app.run()
+    for error in raised:
+        error.add_note(f"On {page.module}, with {address}")
+        raise error
+    return Drawn(address, list(_elements(app._tree)), names, tabs)
+
+
+def every_tab(study, page, **address):
+    first = draw(study, page, **address)
+    return [first, *(draw(study, page, **each) for each in first.tabs)]
+
+
+def written(study, result):
+    """Every table of a Result in every format. A table without rows has no form for a paper."""
+    texts = []
+    for part in (None, *result.extras):
+        for form in FORMATS:
+            with contextlib.redirect_stdout(io.StringIO()) as out:
+                print_table(result.part(part), form, study.display)
+            texts.append(out.getvalue())
+            if form == "json":
+                json.loads(texts[-1], parse_constant=lambda name: {}[name])
+        if len(result.part(part).frame):
+            table = printed(study, result, TableStyle(), part)
+            texts += [table.text("markdown"), table.text("latex")]
+    return texts
+
+
+def figures(study, result, rendered):
+    """The caption and the words of each view that can be drawn. Rendering is slow, and gives the words."""
+    texts = []
+    for view in views_of(result.origin.name):
+        with contextlib.suppress(EvalsightError):
+            if rendered:
+                figure = figure_of(study, result, FigureStyle(view=view))
+                texts += [figure.caption, *re.findall(r">([^<>]+)<", figure.sheet.file("svg", 72).decode())]
+            else:
+                specification(result, look_of(study), view)
+    return texts
