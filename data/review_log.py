@@ -39,6 +39,7 @@ class Subject(msgspec.Struct, frozen=True, omit_defaults=True):
     item: str
     reference: str | None = None  # its fingerprint
     file: str | None = None  # of results, from the folder of the reviews file
+    others: tuple[str, ...] = ()  # for an item, the benchmark's other files, any of which may be opened alone
     model: str | None = None
     condition: str | None = None
     repeat: str | None = None

@@ -47,6 +47,8 @@ def open_study(
     """
     if not paths:
         raise EvalsightError("Name at least one file or folder of results.")
+    if reviews is not None and not Path(reviews).exists():
+        raise EvalsightError(f"There is no file of reviews at {reviews}. The dashboard makes it with the first review.")
     return load(survey([Path(path) for path in paths]), progress, None if reviews is None else Path(reviews))
 
 

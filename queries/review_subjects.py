@@ -65,13 +65,13 @@ def reference_print(reference: str | None) -> str | None:
     return fingerprint(reference.lower()) if reference else None
 
 
-def _benchmark_file(study: Study, benchmark: str) -> Path:
-    return next(file for file, runs in _runs_by_file(study).items() if any(run.benchmark == benchmark for run in runs))
+def _benchmark_files(study: Study, benchmark: str) -> list[Path]:
+    return [file for file, runs in _runs_by_file(study).items() if any(run.benchmark == benchmark for run in runs)]
 
 
 def home_of(study: Study, benchmark: str) -> Path:
     """The file that takes reviews of this benchmark's items."""
-    return study.reviews.home(_benchmark_file(study, benchmark))
+    return study.reviews.home(_benchmark_files(study, benchmark)[0])
 
 
 def item_subject(study: Study, item: int) -> tuple[Path, Subject]:
@@ -79,7 +79,8 @@ def item_subject(study: Study, item: int) -> tuple[Path, Subject]:
     query = "SELECT benchmark, id, reference FROM items JOIN questions USING (item) WHERE item = $item"
     ((benchmark, name, reference),) = _rows(study, query, item=item)
     file = home_of(study, benchmark)
-    return file, Subject(benchmark, name, reference_print(reference), relative(_benchmark_file(study, benchmark), file))
+    first, *others = (relative(source, file) for source in _benchmark_files(study, benchmark))
+    return file, Subject(benchmark, name, reference_print(reference), first, tuple(filter(None, others)))
 
 
 def reply_subjects(study: Study, responses: Sequence[int]) -> list[tuple[Path, Subject]]:
@@ -93,7 +94,7 @@ def reply_subjects(study: Study, responses: Sequence[int]) -> list[tuple[Path, S
         run, source = study.runs[number], sources[response >> PART_SHIFT]
         file = study.reviews.home(source)
         item = (run.benchmark, name, reference_print(reference), relative(source, file))
-        subjects[response] = file, Subject(*item, run.model, run.condition, repeat, rater, texts[response])
+        subjects[response] = file, Subject(*item, (), run.model, run.condition, repeat, rater, texts[response])
     return [subjects[response] for response in responses]
 
 
@@ -103,7 +104,7 @@ def place(study: Study, records: Sequence[tuple[Path, Record]]) -> list[Placed]:
     owned: list[tuple[Path, Record, Subject, Run | str]] = []
     for file, record in records:
         if on := record.on:
-            key = (file, on.file, on.benchmark, on.model, on.condition)
+            key = (file, on.file, on.others, on.benchmark, on.model, on.condition)
             if key not in owners:
                 owners[key] = _owner(study, file, on)
             if owner := owners[key]:
@@ -149,8 +150,8 @@ def place(study: Study, records: Sequence[tuple[Path, Record]]) -> list[Placed]:
 def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
     """The run (for an item, any run of its benchmark); else why it is stale; else None, as it is not our business."""
     by_file, reviews = _runs_by_file(study), study.reviews
-    source = Path(os.path.normpath(file.parent / on.file)) if on.file else None
-    runs = by_file.get(source, []) if source else []
+    source, *others = (Path(os.path.normpath(file.parent / name)) if name else None for name in (on.file, *on.others))
+    runs = next((by_file[path] for path in (source, *others) if path in by_file and path), [])
     for field in ("benchmark", "model", "condition") if on.text else ("benchmark",):
         if len({getattr(run, field) for run in runs}) > 1:
             runs = [run for run in runs if getattr(run, field) == getattr(on, field)]

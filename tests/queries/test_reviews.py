@@ -51,6 +51,14 @@ def item(study, name):
     return study.sql("SELECT item FROM items WHERE id = $id", id=name)["item"].item()
 
 
+def test_an_exclusion_holds_for_a_run_that_is_opened_alone(tmp_path):
+    for model in "ab":
+        write(tmp_path / f"bench/{model}/{model}.jsonl", results([True, False, False]))
+    study = open_study(tmp_path / "bench")
+    review.set_excluded(study, item(study, "q1"))
+    assert [accuracy(open_study(tmp_path / "bench" / model)).table["n"].item() for model in "ab"] == [2, 2]
+
+
 def reviewed_once(folder, **more):
     """a's first reply is marked right, and the second item excluded."""
     study = open_study(folder, **more)
@@ -94,6 +102,7 @@ def test_undo_takes_back_one_review_at_a_time(folder):
 def test_the_reviews_file_is_neither_results_nor_a_reason_to_reload(folder):
     version = survey([folder]).version
     reviewed_once(folder)
+    (folder / "mine.jsonl").touch()
     reviewed_once(folder, reviews=folder / "mine.jsonl")
     assert survey([folder]).version == version
     assert sorted(path.name for path in folder.iterdir()) == ["a.jsonl", "b.jsonl", FILE_NAME, "mine.jsonl"]
@@ -101,7 +110,10 @@ def test_the_reviews_file_is_neither_results_nor_a_reason_to_reload(folder):
 
 def test_a_named_file_serves_commands_and_stands_in_them(folder, tmp_path, capsys):
     file = tmp_path / "elsewhere/mine.jsonl"
-    assert accuracy(open_study(folder, reviews=file)).notes == ("No reviews: there is no file mine.jsonl.",)
+    with pytest.raises(EvalsightError, match="no file of reviews"):
+        open_study(folder, reviews=file)
+    file.parent.mkdir(exist_ok=True)
+    file.touch()
     study = reviewed_once(folder, reviews=file)
     assert tally(folder) == BEFORE
     assert f"--reviews {file}" in accuracy(study).origin.command("table")
