@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 
 from ..data.errors import EvalsightError
-from ..data.present import unlisted
 
 # Each is a module in commands/, imported only when it is run.
 COMMANDS = {
@@ -15,9 +14,12 @@ COMMANDS = {
     "check": "say what became of every file; exit with 1 if one failed",
     "table": "print an analysis as a table",
     "figure": "draw an analysis as PDF, SVG or PNG",
+    "report": "write one HTML file with findings, figures, tables and example items",
+    "bundle": "write every figure and table into a folder or a zip",
+    "sql": "run a query over the tables",
+    "export": "write the tables as a DuckDB file or Parquet",
     "demo": "write the simulated study into a folder",
 }
-COMMANDS |= dict.fromkeys(unlisted("dashboard/commands", list(COMMANDS)), "")  # TEMPORARY
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,15 +5,53 @@ imported only when it is used.
 """
 
 from .errors import unknown
-from .present import unlisted
 
 ANALYSES = (
+    "findings",
     "accuracy",
+    "ranks",
+    "headline",
     "composition",
     "independence",
     "contrasts",
+    "compare",
+    "unpaired",
+    "humans",
+    "human-difficulty",
+    "human-bins",
+    "human-profile",
+    "human-gap",
+    "error-consistency",
+    "surprises",
+    "learning",
+    "length",
+    "length-bins",
+    "length-spread",
+    "length-bands",
+    "length-within",
+    "length-limit",
+    "conditions",
+    "gap",
+    "stages",
+    "tools",
+    "properties",
+    "degradation",
+    "no-image",
+    "yes-no",
+    "mme",
+    "amber",
+    "margins",
+    "target-rank",
+    "layers",
+    "episodes",
+    "episode-errors",
+    "episode-budget",
+    "judges",
+    "judge-rules",
+    "self-preference",
+    "suspects",
+    "audit",
 )
-ANALYSES += tuple(name.replace("_", "-") for name in unlisted("queries/analyses", ANALYSES, "@analysis("))  # TEMPORARY
 
 
 def module_of(name: str) -> str:

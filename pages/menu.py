@@ -1,7 +1,6 @@
 """The pages, in the order of the menu."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..data.study import Study
 from ..queries import analysis_named
@@ -48,4 +47,3 @@ PAGES = (
     Page("sql", "SQL", "database", "Data", ("accuracy",)),
     Page("publish", "Publish", "description", "Data", ("accuracy",)),
 )
-PAGES = tuple(page for page in PAGES if Path(__file__).with_name(f"{page.module}.py").exists())  # TEMPORARY

@@ -4,11 +4,20 @@ import importlib
 from pathlib import Path
 
 from ..config import FILE_NAME
-from ..present import unlisted
 
 # Each is a module here with `write(folder)`.
-WRITERS = ("occlusion",)
-WRITERS += unlisted("data/demo", WRITERS, "def write(")  # TEMPORARY
+WRITERS = (
+    "occlusion",
+    "episodes",
+    "experiments",
+    "grounding",
+    "grounding_totals",
+    "harness",
+    "people",
+    "quiz",
+    "reviews",
+    "word_problems",
+)
 
 
 def write_demo(folder: Path) -> None:

@@ -3,14 +3,19 @@
 import importlib
 from typing import cast
 
-from ...data.present import unlisted
 from ..source import Reader
 
 READERS = (
+    "grounding",
+    "inspect_logs",
+    "lm_eval",
+    "occludebench_humans",
+    "trials",
+    "vgebench",
+    "vlmevalkit",
     "occludebench",
     "general",
 )
-READERS = (*unlisted("loaders/readers", READERS, "def claim("), *READERS)  # TEMPORARY
 
 
 def readers() -> list[Reader]:

@@ -1,7 +1,6 @@
 """What the item view shows below the replies, for the items and runs that have such data."""
 
 import importlib
-import importlib.util
 from collections.abc import Sequence
 
 from ...queries.item_details import Item, Reply
@@ -9,7 +8,6 @@ from .view import View
 
 # Each is a module here with `show(view, item, replies)`, which draws nothing where it does not apply.
 PANELS = ("review_panel", "trace_panel", "episode_panel", "conditions_panel")
-PANELS = tuple(name for name in PANELS if importlib.util.find_spec(f".{name}", __package__))  # TEMPORARY
 
 
 def item_panels(view: View, item: Item, replies: Sequence[Reply]) -> None:

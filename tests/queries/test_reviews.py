@@ -51,7 +51,7 @@ def item(study, name):
     return study.sql("SELECT item FROM items WHERE id = $id", id=name)["item"].item()
 
 
-def test_an_exclusion_holds_for_a_run_that_is_opened_alone(tmp_path):
+def test_an_exclusion_holds_when_the_benchmark_takes_another_name(tmp_path):
     for model in "ab":
         write(tmp_path / f"bench/{model}/{model}.jsonl", results([True, False, False]))
     study = open_study(tmp_path / "bench")
