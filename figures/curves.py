@@ -78,8 +78,9 @@ def lines(
         layers.append(whisker.encode(y="low:Q", y2="high:Q", color=colour))
     if joined:
         layers.append(base.mark_line(strokeWidth=look.em(0.16), tooltip=None).encode(y=y, color=colour, **dashes))
+    dot = min(look.em(0.6), max(0.6 * width / max(rows["x"].nunique(), 1), look.em(0.3))) if joined else look.em(0.6)
     sizes = alt.Scale(range=[look.em(0.35) ** 2, look.em(1.0) ** 2], zero=True)
-    size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.value(look.em(0.6) ** 2)
+    size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.value(dot**2)
     dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer")
     layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes)))
     if look.values == "show":
