@@ -54,9 +54,12 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder / f"code-{code_version()}"
 
+    def part_file(self, name: str, settings: str, version: str) -> Path:
+        return self.folder.joinpath("parts", name, f"{settings}-{version}.parquet")
+
     def part(self, name: str, settings: str, version: str, parse: Callable[[], Parsed]) -> Part:
         """A source that is caught in mid-write keeps the rows that it last gave under the same settings."""
-        file = self.folder / "parts" / name / f"{settings}-{version}.parquet"
+        file = self.part_file(name, settings, version)
         with contextlib.suppress(*_DAMAGED):
             return read_part(file)
         parsed = parse()

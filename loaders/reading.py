@@ -1,7 +1,10 @@
 """From the files that were found to a catalog and its tables: claim, parse, name, assemble, score."""
 
 import functools
+import importlib
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +17,7 @@ from ..data.config import FILE_NAME, Columns, FileSettings
 from ..data.errors import EvalsightError
 from .assembly.study import assemble
 from .cache import Cache, Tables, digest
+from .crew import Crew, rare_collections
 from .finding import Listing
 from .frames import reader_of
 from .loading import Survey
@@ -25,11 +29,13 @@ from .settings import Settings
 from .source import BadFile, Parsed, Reader, Report, Source
 
 _MOST_THREADS = 8
+_LONG = 3.0  # seconds still to go, from which other processes are worth starting
 _AFTER_FAILURE = "Mend or replace the file, or set it to be skipped on the Files page."
 _UNKNOWN_FORMAT = "Not a format that evalsight reads. If it holds results, save it as JSON, CSV, Parquet or .xlsx."
 _ARCHIVE = "An archive. Unpack it, or upload it on the Files page if it is a zip."
 
 
+@rare_collections()
 def read_all(
     listing: Listing, settings: Settings, cache: Cache, progress: Callable[[float, str], None] | None
 ) -> tuple[Catalog, Tables]:
@@ -51,23 +57,36 @@ def _parts(
         own = settings.of(source.path) if reader in (general, vgebench) else FileSettings()
         mapping = FileSettings(sheet=own.sheet, columns=own.columns, values=own.values, scale=own.scale)
         stamps = [listing.files[path].stamp for path in source.files]
-        name = digest((source, getattr(reader, "__name__", "")))
-        return cache.part(name, digest(mapping), digest(stamps), lambda: _parse(reader, source, mapping))
+        module = getattr(reader, "__name__", "")
+        key = digest((source, module)), digest(mapping), digest(stamps)
+        job = functools.partial(cache.part, *key, functools.partial(_parse, module, source, mapping))
+        if long_load and not cache.part_file(*key).exists():
+            crew.offer(job)
+        return job()
 
     sources = sorted(_claims(listing, settings), key=lambda claimed: claimed[1].path)
     sizes = [sum(listing.files[path].stamp[0] + 1 for path in source.files) for _, source in sources]
     parts: list[Part] = []
-    done, total = 0, sum(sizes)
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    done, total, start, long_load = 0, sum(sizes), time.monotonic(), False
+    threads = min(_cores(), _MOST_THREADS)
+    pool, crew = ThreadPoolExecutor(threads), Crew(threads - 1)
     try:
         for each, size in zip(pool.map(part, sources), sizes, strict=True):
             parts.append(each)
             done += size
+            spent = time.monotonic() - start
+            long_load |= spent > _LONG / 4 and spent * (total - done) / done > _LONG
             if progress:
                 progress(done / total, listing.files[each.source].name)
     finally:
         pool.shutdown(cancel_futures=True)
+        crew.close()
     return parts
+
+
+def _cores() -> int:
+    """Those that this process may use: on a cluster, often few of many."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _claims(listing: Listing, settings: Settings) -> Iterator[tuple[Reader, Source]]:
@@ -100,8 +119,9 @@ def specially_read(found: Survey) -> frozenset[Path]:
     return frozenset(path for reader, source in claims if reader is not general for path in source.files)
 
 
-def _parse(reader: Reader, source: Source, mapping: FileSettings) -> Parsed:
+def _parse(module: str, source: Source, mapping: FileSettings) -> Parsed:
     """Whatever goes wrong with one source, the others still load."""
+    reader = importlib.import_module(module)
     try:
         if reader is vgebench:
             return vgebench.read(source, mapping.columns)
