@@ -100,13 +100,10 @@ def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) 
     reserved = {*names.NOT_FACETS, *names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS, "usage", "tool_calls", ""}
     reserved |= {name for role, wanted in names.ROLES.items() for name in wanted if role != "item"}
     reserved |= {"category"} if chosen.get("category") == [] else set()
+    reserved -= {"label", "setting"}
     fields = {"category": chosen["category"][0]} if chosen.get("category") else {}
     for name, key in sorted(keys.items(), key=lambda pair: len(pair[0])):
-        if (
-            key in used
-            or name[0] in reserved - {"label", "setting"}
-            or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"])
-        ):
+        if key in used or name[0] in reserved or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"]):
             continue
         short = key[-1].strip().lower()
         fields.setdefault(".".join(key).lower() if short in fields else short, key)
@@ -114,7 +111,8 @@ def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) 
 
 
 def _first(keys: dict[Key, Key], wanted: Iterable[str], nested: bool = False) -> Key | None:
-    wanted = list(wanted)
+    steps = {step for key in keys for step in key}
+    wanted = [name for name in wanted if name in steps]
     candidates = [(name, *content) for name in wanted for content in ((), *((each,) for each in _CONTENT))]
     if nested:
         candidates += [key for name in wanted for key in keys if key[-1] == name]
@@ -183,7 +181,8 @@ def _likely_scores(
 def _scores(keys: dict[Key, Key], roles: dict[str, Key]) -> dict[tuple[str, str], Key]:
     """In order of preference: plain verdicts and scores, objects of judges or metrics, then names like `llm_score`."""
     scores: dict[tuple[str, str], Key] = {}
-    for head in (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS):
+    heads = {name[0] for name in keys}
+    for head in filter(heads.__contains__, (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS)):
         inner = {name[1:]: key for name, key in keys.items() if name[0] == head and len(name) > 1}
         own = None if head in names.METRIC_GROUPS else _first(inner, ("value", *names.SCORES))
         if own:

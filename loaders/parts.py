@@ -49,7 +49,7 @@ class Part:
     @functools.cached_property
     def embedded(self) -> dict[str, str]:
         """The real path of each picture that the source held, by its name in the rows."""
-        folder = _picture_folder(self.file).resolve()
+        folder = self.about.embedded and _picture_folder(self.file).resolve()
         return {name: f"{folder}{os.sep}{name}" for name in self.about.embedded}
 
     def read(self, name: str) -> Cells:
@@ -139,20 +139,19 @@ def _checked(rows: pa.Table) -> tuple[pa.Table, list[str]]:
 
 
 def _sample(rows: pa.Table) -> Sample:
-    names = ("question", "reference", column("facet", "category"))
     if not rows.num_rows:
         return {}
     # Lowest as numbers are: as text, the lowest of 1 to 9,000 and of 1 to 90 have next to none in common.
     distinct = pc.unique(rows["item"])
     keys = pa.table({"length": pc.binary_length(distinct), "id": distinct})
     lowest = pc.select_k_unstable(keys, _SAMPLED, [("length", "ascending"), ("id", "ascending")])
-    places = pc.index_in(distinct.take(lowest), rows["item"].combine_chunks()).to_pylist()
+    chosen = np.zeros(rows.num_rows, bool)
+    chosen[pc.index_in(distinct.take(lowest), rows["item"].combine_chunks())] = True
     texts = [
-        [as_text(rows[name].slice(place, 1))[0].as_py() if name in rows.column_names else None for name in names]
-        for place in places
+        as_text(rows[name].filter(chosen)).to_pylist() if name in rows.column_names else [None] * len(lowest)
+        for name in ("item", "question", "reference", column("facet", "category"))
     ]
-    ids = [rows["item"][place].as_py() for place in places]
     return {
-        name: ((question or "")[-2000:], (reference or "")[:200], category or "")
-        for name, (question, reference, category) in zip(ids, texts, strict=True)
+        str(name): ((question or "")[-2000:], (reference or "")[:200], category or "")
+        for name, question, reference, category in zip(*texts, strict=True)
     }

@@ -1,6 +1,7 @@
 """Tables that do not have one row for each response: wide ones, long ones, and sheets with rows of totals."""
 
 import dataclasses
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -58,7 +59,8 @@ def without_remarks(frame: Frame, layout: Layout) -> Frame:
 
 def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
     """The row's label, if it is no response."""
-    cells = {key: as_label(each.slice(row, 1))[0].as_py() for key, each in frame.columns.items()}
+    labels = as_label(pa.array([as_text(each.slice(row, 1), ", ")[0] for each in frame.columns.values()], pa.string()))
+    cells = dict(zip(frame.columns, labels.to_pylist(), strict=True))
     if "item" not in layout.roles:
         return _without_item(frame, layout, cells)
     name = cells[layout.roles["item"]]
@@ -120,14 +122,10 @@ def models_by_column(frame: Frame, layout: Layout) -> dict[str, dict[str, Key]]:
     models: dict[str, dict[str, Key]] = defaultdict(dict)
     verdicts: set[str] = set()
     for key in frame.columns:
-        name = "_".join(key[1:] if len(key) > 2 else key)  # as in models.alder.correct
-        for word, role in _PER_MODEL.items():
-            spelled = word.replace("_", "[ _-]?")
-            found = re.fullmatch(rf"(?i)(.+?)[ _.:/(-]+{spelled}\)?|{spelled}[ _.:/(-]+(.+?)\)?", name)
-            if found and normal(model := found[1] or found[2]) not in _NO_MODELS and normal(name) not in names.KNOWN:
-                models[model].setdefault(role, key)
-                verdicts |= {model} if word in names.VERDICTS else set()
-                break
+        if found := _model_and_word("_".join(key[1:] if len(key) > 2 else key)):  # as in models.alder.correct
+            model, word = found
+            models[model].setdefault(_PER_MODEL[word], key)
+            verdicts |= {model} if word in names.VERDICTS else set()
     complete = [model for model, own in models.items() if {"score", "response"} <= own.keys()]
     if len(complete) > 1:
         return {model: own for model, own in models.items() if model in complete or model in verdicts}
@@ -139,6 +137,16 @@ def models_by_column(frame: Frame, layout: Layout) -> dict[str, dict[str, Key]]:
     }
     sure = {model: own for model, own in models.items() if model in verdicts | replies}
     return sure if len(sure) > 1 else {}
+
+
+@functools.lru_cache(4096)
+def _model_and_word(name: str) -> tuple[str, str] | None:
+    for word in () if normal(name) in names.KNOWN else _PER_MODEL:
+        spelled = word.replace("_", "[ _-]?")
+        found = re.fullmatch(rf"(?i)(.+?)[ _.:/(-]+{spelled}\)?|{spelled}[ _.:/(-]+(.+?)\)?", name)
+        if found and normal(model := found[1] or found[2]) not in _NO_MODELS:
+            return model, word
+    return None
 
 
 def stacked_models(frame: Frame, models: dict[str, dict[str, Key]]) -> Frame:

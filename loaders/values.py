@@ -23,6 +23,7 @@ _ALPHABETS = ({"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0}, {"n": 0.0, "y": 1.0}, {"
 _MOST_VERSIONS = 24  # more distinct numbers than this are measurements, however they are padded
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_BLANK, _NO_TEXT = pa.scalar(""), pa.scalar(None, pa.string())
 
 
 def text_of(value: Any) -> str | None:
@@ -41,13 +42,13 @@ def as_text(cells: Cells, separator: str = "\n") -> Cells:
         return pc.binary_join(cells, separator)
     if pa.types.is_floating(cells.type):
         return map_distinct(cells, text_of, pa.string())
-    return cells.cast(pa.string())
+    return cells if pa.types.is_string(cells.type) else cells.cast(pa.string())
 
 
 def as_label(cells: Cells, separator: str = ", ") -> Cells:
     """Trimmed text; blank is null. Words such as "None" and "NA" are labels like any other."""
     trimmed = pc.utf8_trim_whitespace(as_text(cells, separator))
-    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    return pc.if_else(pc.equal(trimmed, _BLANK), _NO_TEXT, trimmed)
 
 
 def composed(labels: Cells) -> Cells:

@@ -1,8 +1,9 @@
 """A table as a file gave it. Nested objects are flattened, so a column is named by a path of keys."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow as pa
 from ..arrow import Cells, pc
 from ..values import as_text, text_of
 
+T = TypeVar("T")
 Key = tuple[str, ...]
 
 RECORD_KEY: Key = ("",)  # the column that holds the keys, where records are keyed by id
@@ -37,8 +39,13 @@ def from_records(records: Sequence[Mapping[str, Any]], problems: Sequence[str] =
     return Frame(dict(_object_columns((), records)), len(records), problems)
 
 
+def names_in(records: Iterable[Iterable[T]]) -> list[T]:
+    """Every key that any record has, in order of appearance."""
+    return list(dict.fromkeys(itertools.chain.from_iterable(records)))
+
+
 def _object_columns(key: Key, records: Sequence[Mapping[str, Any]]) -> Iterator[tuple[Key, Cells]]:
-    for name in dict.fromkeys(name for record in records for name in record):
+    for name in names_in(records):
         yield from _columns((*key, name), [record.get(name) for record in records])
 
 
@@ -46,7 +53,7 @@ def _columns(key: Key, values: list[Any]) -> Iterator[tuple[Key, Cells]]:
     kinds = set(map(type, values)) - {type(None)}
     if dict in kinds and len(key) < MOST_DEPTH:
         objects = [value if type(value) is dict else {} for value in values]
-        if len({name for each in objects for name in each}) <= MOST_KEYS:
+        if len(names_in(objects)) <= MOST_KEYS:
             yield from _object_columns(key, objects)
             if kinds == {dict}:
                 return

@@ -17,6 +17,7 @@ from .frame import MOST_DEPTH, MOST_KEYS, Frame, from_arrow, from_records
 from .packed import contents, plain_name
 
 _SAMPLE_BYTES = 1 << 18
+_DECODER = msgspec.json.Decoder()
 
 
 def decode(text: str) -> Any:
@@ -30,11 +31,28 @@ def decode(text: str) -> Any:
 def load(path: Path) -> tuple[Any, list[str]]:
     """The document in a file, where JSON Lines is a list; and the problems met."""
     data, problems = contents(path)
-    text = data.decode(json.detect_encoding(data), "replace")
-    if not text.strip():
+    try:
+        documents = _DECODER.decode_lines(data)  # all the values in it, however they are spread over lines
+    except (ValueError, RecursionError):
+        documents = []
+    if len(documents) > 1 and set(map(type, documents)) == {dict}:
+        return documents, problems
+    if len(documents) == 1:
+        return _listed(path, documents[0]), problems
+    return _load_text(path, data.decode(json.detect_encoding(data), "replace"), problems)
+
+
+def _listed(path: Path, document: Any) -> Any:
+    one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
+    return [document] if one_line else document
+
+
+def _load_text(path: Path, text: str, problems: list[str]) -> tuple[Any, list[str]]:
+    """What is not strict JSON in UTF-8."""
+    if not text or text.isspace():
         raise BadFile(path, "The file is empty.")
     try:
-        document = decode(text)
+        return _listed(path, decode(text)), problems
     except RecursionError:
         records, bad = _decode_lines(lines := text.split("\n"))
         if not records or text.lstrip().startswith("["):
@@ -51,8 +69,6 @@ def load(path: Path) -> tuple[Any, list[str]]:
             cause = "the file ends before the JSON does; it may still be being written" if cut else _mistake(error)
             raise BadFile(path, f"Line {error.lineno}, column {error.colno}: {cause}.") from error
         return records, _line_problems(bad, len(lines)) or problems
-    one_line = plain_name(path).suffix.lower() != ".json" and isinstance(document, dict)
-    return [document] if one_line else document, problems
 
 
 def _end_to_end(text: str) -> tuple[Records, list[str]] | None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..arrow import Cells
-from ..frames.frame import Frame, from_records
+from ..frames.frame import Frame, from_records, names_in
 from ..item_columns import Columns
 from ..layout import layout_of
 from ..names import DETAILS, ROLES, normal
@@ -55,7 +55,7 @@ def one_run(columns: Columns) -> pa.Table:
 def described(path: Path, records: Sequence[Mapping[str, Any]]) -> Columns:
     """The question, reference, options, pictures and facets that a record for each item holds."""
     sample = records[:: max(len(records) // _SAMPLED, 1)]
-    names = dict.fromkeys(name for record in records for name in record)
+    names = names_in(records)
     kept = [
         name
         for name in names

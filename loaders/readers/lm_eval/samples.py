@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ....data.wording import count
 from ...arrow import pc
+from ...frames.frame import names_in
 from ...frames.json_files import load
 from ...harness.columns import Columns, described, number_columns, numbers, texts
 from ...rows import column
@@ -149,7 +150,7 @@ def _documents(task: Task) -> list[Record]:
     """Recent rows have no `doc`, so that labels survive only in the objects of metrics."""
     documents = [doc if type(doc := row.get("doc")) is dict else {} for row in task.rows]
     apart = ("doc", "arguments", "metrics", "submission", "token_counts", "token_usage")
-    keys = [key for key in dict.fromkeys(key for row in task.rows for key in row) if key not in apart]
+    keys = [key for key in names_in(task.rows) if key not in apart]
     for key in keys:
         first = next(row[key] for row in task.rows if key in row)
         labels = [name for name in first if _LABEL.search(name)] if type(first) is dict else []
