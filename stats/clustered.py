@@ -128,7 +128,8 @@ def cluster_p(sums: GroupSums) -> Floats:
     def of_contrasts(covariance: Floats) -> Floats:
         return contrasts @ (covariance * _outer(root)) @ contrasts
 
-    pooled, own = of_contrasts(pooled), of_contrasts(sums.by_cluster.covariance(sums.means, sums.n))
+    unanimous = np.eye(root.shape[-1]) * _unanimous_variance(sums, spread)[..., None]
+    pooled, own = of_contrasts(pooled), of_contrasts(sums.by_cluster.covariance(sums.means, sums.n) + unanimous)
     excess, axes = np.linalg.eigh(own - pooled)
     variances, axes = np.linalg.eigh(pooled + (axes * np.maximum(excess, 0)[..., None, :]) @ axes.swapaxes(-1, -2))
     weights = np.where(variances > 1e-9 * spread[..., None], ratio(1, variances), 0)
@@ -151,14 +152,18 @@ def clustered_test(p: float) -> Test:
     return Test(p, "undefined: every answer has the same score" if math.isnan(p) else "cluster-robust chi-square")
 
 
-def cluster_test(group: ArrayLike, cluster: ArrayLike, total: ArrayLike, n: ArrayLike) -> Test:
-    """From one entry for each cluster in each group: the sum of its scores, and their number."""
-    if len(np.unique(np.asarray(group))) < 2:
-        return Test(math.nan, "undefined: one group")
-    entries = (np.asarray(group), np.unique(np.asarray(cluster), return_inverse=True)[1], ratio(total, n))
-    return clustered_test(
-        float(cluster_p(GroupSums.of(*(np.repeat(each, np.asarray(n, dtype=np.intp)) for each in entries))))
-    )
+def _unanimous_variance(sums: GroupSums, spread: Floats) -> Floats:
+    """For the mean of a group whose scores are all one rare score, which the normal limit would make far too sure.
+
+    Cantelli's inequality bounds the chance of that score, and for right or wrong gives its share exactly. With this
+    variance, the group's z is that of all its clusters having the score by chance.
+    """
+    from scipy.special import ndtri_exp
+
+    squared = (sums.means - (sums.total.sum(axis=-1) / sums.n.sum(axis=-1))[..., None]) ** 2
+    rare = (sums.squares / sums.n - sums.means**2 < 1e-12) & (squared > spread[..., None]) & (spread[..., None] > 0)
+    chance = np.where(rare, ratio(spread[..., None], spread[..., None] + squared), 0.5)
+    return rare * squared / ndtri_exp(sums.by_cluster.count * np.log(chance) - math.log(2)) ** 2
 
 
 def _pooled_covariance(sums: GroupSums) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .clustered import cluster_test
+from .clustered import GroupSums, cluster_p, clustered_test
 from .contingency import Test
 from .intervals import Floats, Z, floats
 
@@ -29,7 +29,7 @@ def _below(values: Floats, others: Floats) -> Floats:
 def dominance(values: ArrayLike, first: ArrayLike, clusters: ArrayLike | None = None) -> Dominance:
     """Mann and Whitney's test, two-sided, of the values where `first` holds against the rest.
 
-    Where values share a cluster, whole clusters' ranks are resampled instead. The interval is Cliff's (1993)
+    Where values share a cluster, the ranks get the cluster-robust test instead. The interval is Cliff's (1993)
     asymmetric one, with a variance from the placements (DeLong et al., 1988), summed within clusters.
     """
     values, first = floats(values), np.asarray(first, dtype=bool)
@@ -66,7 +66,5 @@ def _test(values: Floats, first: np.ndarray, units: np.ndarray) -> Test:
         return Test(math.nan, "undefined: every value is the same")
     if units.max() + 1 == len(units):
         return Test(float(mannwhitneyu(values[first], values[~first])[1]), "Mann-Whitney")
-    cells, cell = np.unique(units * 2 + first, return_inverse=True)
-    ranks = _below(values, values) / len(values)
-    test = cluster_test(cells % 2, cells // 2, np.bincount(cell, ranks), np.bincount(cell))
-    return Test(test.p, test.name if math.isnan(test.p) else f"ranks, {test.name}")
+    test = clustered_test(float(cluster_p(GroupSums.of(first, units, _below(values, values) / len(values)))))
+    return Test(test.p, f"ranks, {test.name}")

@@ -202,6 +202,8 @@ def _finding(scope: Scope, table: pd.DataFrame, name_baseline: bool) -> str:
     if len(found):
         share = f"{len(found):,} of {count(len(tested), f'{kind} test')} {'is' if len(found) == 1 else 'are'}"
         return f"{change} with {condition} ({evidence}); {share} significant."
+    if row["difference"] == 0:
+        return f"No {kind} changes accuracy at all, but a change under {points(row['detectable'])} could go unseen."
     return (
         f"No {kind} changes accuracy significantly. The largest change: {change} with {condition} ({evidence}); "
         f"here a change under {points(row['detectable'])} could go unseen."

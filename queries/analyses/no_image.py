@@ -117,5 +117,6 @@ def _finding(scope: Scope, table: pd.DataFrame, items: pd.DataFrame) -> str:
     if own.empty:
         return f"{sentence}."
     every = int((own["right"] == runs).sum())
-    who = f"all {runs} runs get" if runs > 1 else "it gets"
-    return f"{sentence}; {who} {count(every, 'item')} right."
+    if runs == 1:
+        return f"{sentence}; it gets {count(every, 'item')} right."
+    return f"{sentence}; {count(every, 'item')} {'is' if every == 1 else 'are'} right in all {runs} runs."

@@ -93,7 +93,7 @@ def tools(scope: Scope, options: Options) -> Result:
         notes.append(f"Left out, with no number of calls: {lacking:,} responses.")
     method = (
         f"{interval_method(cells)} Each run's numbers of calls, when right and when wrong, are compared by the "
-        "Mann-Whitney test, two-sided; with repeats or shared pictures, whole clusters' ranks are resampled. Cliff's δ "
+        "Mann-Whitney test, two-sided; with repeats or shared pictures, the ranks get a cluster-robust test. Cliff's δ "
         "is above 0 if right answers take more calls. A model chooses how many calls to make, and hard items draw "
         "more, so this is an association and not an effect of the tools. "
     )

@@ -81,3 +81,18 @@ def test_residuals_of_independent_items_are_close_to_pearsons():
     score = (np.random.default_rng(4).random(900) < 0.4 + 0.05 * group).astype(float)
     expected = pearson(np.bincount(group, score), np.bincount(group)).residuals
     assert cluster_residuals(GroupSums.of(group, np.arange(900), score)) == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_tiny_group_that_is_all_wrong_gets_about_fishers_p(size):
+    score = np.ones(300)
+    score[:size] = score[10::13] = 0
+    group = np.arange(300) < size
+    exact = scipy.stats.fisher_exact([[0, size], [score.sum(), 300 - size - score.sum()]]).pvalue
+    assert 0.9 * exact < cluster_p(GroupSums.of(group, np.arange(300) % 290, score)) < 2 * exact
+
+
+def test_a_tiny_group_hides_no_gap_between_the_others():
+    group, score = np.repeat([0, 1, 2], [1, 200, 200]), np.ones(401)
+    score[:80] = 0
+    assert cluster_p(GroupSums.of(group, np.arange(401) % 390, score)) < 1e-9

@@ -37,3 +37,8 @@ def test_copies_within_a_cluster_add_no_evidence():
 def test_what_is_undefined_says_why():
     assert "one group" in dominance([1, 2], [True, True]).test.name
     assert "the same" in dominance([1, 1], [True, False]).test.name
+
+
+def test_one_ordinary_item_is_no_finding_where_all_clusters_are_alike():
+    values, clusters = np.tile([1, 2, 1, 3], 20), np.repeat(np.arange(20), 4)
+    assert dominance(values, np.arange(80) == 0, clusters).test.p > 0.2
