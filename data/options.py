@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 import types
 import typing
 from collections.abc import Mapping
@@ -51,11 +52,17 @@ class Option:
         if self.many and isinstance(value, Mapping):
             value = [f"{key}={each}" for key, values in value.items() for each in _listed(values)]
         try:
-            return msgspec.convert(_listed(value) if self.many else value, self.hint, strict=False)
+            parsed = msgspec.convert(_listed(value) if self.many else value, self.hint, strict=False)
         except msgspec.ValidationError as error:
             if self.choices:
                 raise unknown(self.name, str(value), self.choices) from error
-            raise EvalsightError(f"'{value}' is not valid for {self.flag}: {error}.") from error
+            raise self._invalid(value, str(error).partition(" - at ")[0]) from error
+        if any(isinstance(each, float) and not math.isfinite(each) for each in _listed(parsed)):
+            raise self._invalid(value, "Expected a finite number")
+        return parsed
+
+    def _invalid(self, value: Any, why: str) -> EvalsightError:
+        return EvalsightError(f"'{', '.join(map(str, _listed(value)))}' is not valid for {self.flag}: {why}.")
 
 
 def _listed(value: Any) -> list[Any]:

@@ -14,6 +14,7 @@ class Page:
     icon: str
     group: str  # pages of the group "" stand in the menu bar itself
     analyses: tuple[str, ...]  # the page is offered if the data meets the need of any, or if there are none
+    every_condition: bool = False  # with none chosen it shows them all, where other pages show the baselines
 
     @property
     def needs(self) -> list[Need]:
@@ -35,10 +36,10 @@ PAGES = (
     Page("browse", "Browse", "photo_library", "", ("accuracy",)),
     Page("humans", "Humans", "groups", "Explain", ("humans",)),
     Page("length", "Length", "straighten", "Explain", ("length",)),
-    Page("conditions", "Conditions", "tune", "Explain", ("conditions",)),
-    Page("diagnosis", "Diagnosis", "troubleshoot", "Explain", ("stages", "tools")),
+    Page("conditions", "Conditions", "tune", "Explain", ("conditions",), every_condition=True),
+    Page("diagnosis", "Diagnosis", "troubleshoot", "Explain", ("stages", "tools"), every_condition=True),
     Page("properties", "Item properties", "category", "Explain", ("properties",)),
-    Page("grounding", "Grounding", "visibility", "Explain", _GROUNDING),
+    Page("grounding", "Grounding", "visibility", "Explain", _GROUNDING, every_condition=True),
     Page("episodes", "Episodes", "route", "Explain", ("episodes",)),
     Page("judges", "Judges", "gavel", "Check", ("judges",)),
     Page("suspects", "Suspect items", "flag", "Check", ("suspects",)),
