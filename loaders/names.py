@@ -27,7 +27,7 @@ ROLES = {
     "reply": _names(
         "response reply model_response raw_response model_output raw_output output completion generation "
         "full_prediction generated_answer llm_response llm_output vlm_response response_text output_text "
-        "generated_text prediction model_prediction model_answer predicted_answer pred_answer predicted pred"
+        "generated_text prediction model_prediction model_answer predicted_answer pred_answer predicted predict pred"
     ),
     "answer": _names(
         "extracted_answer parsed_answer final_answer model_answer predicted_answer pred_answer prediction "
@@ -38,7 +38,7 @@ ROLES = {
         "image image_path picture img img_path image_file image_name image_filename picture_path photo "
         "images image_paths pictures image_url file_name filename"
     ),
-    "cluster": _names("cluster cluster_id image_id img_id picture_id"),
+    "cluster": _names("cluster cluster_id image_id img_id picture_id video_id video_name video_path video"),
     "judge": _names("judge judge_name judge_model grader scorer evaluator"),
     "metric": _names("metric metric_name"),
 }
@@ -46,7 +46,7 @@ ROLES = {
 VERDICTS = _names(
     "is_correct correct true_false hit verdict judgement judgment correctness success passed is_right if_right"
 )
-SCORES = (*VERDICTS, *_names("score accuracy acc exact_match em grade match reward f1 anls"))
+SCORES = (*VERDICTS, *_names("score accuracy acc exact_match em grade match accuracy_reward reward f1 anls"))
 JUDGE_GROUPS = (*VERDICTS, "verdicts", "judges", "judgements", "judgments")  # objects of judge -> verdict
 METRIC_GROUPS = ("scores", "metrics")
 

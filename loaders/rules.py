@@ -20,7 +20,7 @@ _LEADING_LETTER = re.compile(r"(?:(?i:option|choice) )?(?:\(([A-Za-z])\)|([A-Z])
 # "A" and "I" before a word are English, unless that word speaks of the letter.
 _ANY_LETTER = re.compile(r"(?<![\w'’°/-])(?:[B-HJ-Z]|[AI](?! (?!(?:is|or|and|because|since)\b)\w))(?![\w'’/-]|\.\w)")
 
-_NUMBER_WORDS = (  # noqa: SIM905
+NUMBER_WORDS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty"
 ).split()
@@ -89,7 +89,7 @@ def _numbers(text: str) -> list[float]:
         if (under := float(each["under"] or 1))
     ]
     words = [] if found else re.findall(r"[a-z-]+", text.lower())
-    return found or [float(_NUMBER_WORDS.index(word)) for word in words if word in _NUMBER_WORDS]
+    return found or [float(NUMBER_WORDS.index(word)) for word in words if word in NUMBER_WORDS]
 
 
 def number(reply: str) -> float | None:

@@ -15,6 +15,10 @@ Scores = dict[tuple[str, str], Key]  # by (metric, judge)
 
 _JUDGING = re.compile(r"(^|_)(judge|judged|eval|evaluation|grader|correct|right)(_result|_label|_output)?$")
 _OF_THE_ITEM = re.compile(r"^(has|needs?|use|requires?|for|in|top|bottom|upper|lower|left)_")
+# These tell whether a reply came and could be read, and nothing of whether it is right.
+_OF_THE_PIPELINE = re.compile(
+    r"(format|json|syntax)_(is_)?(correct|success|passed)|(pars|extract|api|request|call|inference|generation).*_success"
+)
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
 _EVIDENCE = ("reply", "reference", "error")
@@ -24,6 +28,8 @@ _SAMPLED = 5000  # rows
 
 def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
     """The scores that bear out their names; and the other columns, by what they turn out to be."""
+    ordered = sorted(scores, key=lambda name: "format" in name[0].lower())
+    scores = {name: scores[name] for name in ordered if not _OF_THE_PIPELINE.fullmatch(name[0])}
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
     if not suspects or (suspects == {"correct"} and len(scores) == 1):
         return scores, {}
@@ -75,13 +81,23 @@ def by_content(frame: Frame, keys: Iterable[Key]) -> Scores:
     for key in keys:
         name = "_".join(map(normal, key))
         if name not in _OUTCOMES and (
-            not _JUDGING.search(name) or _OF_THE_ITEM.match(name) or name in names.KNOWN - {"judge", "grader"}
+            not _JUDGING.search(name)
+            or _OF_THE_ITEM.match(name)
+            or _OF_THE_PIPELINE.fullmatch(name)
+            or name in names.KNOWN - {"judge", "grader"}
         ):
             continue
         words = set(pc.unique(pc.utf8_lower(as_label(frame.columns[key]))).drop_null().to_pylist())
-        if len(words) > 4 or (name in _OUTCOMES and not words & _PLAIN_VERDICTS):
+        plain = words & _PLAIN_VERDICTS or (name == "result" and words == {"0", "1"} and _has_open_answers(frame))
+        if len(words) > 4 or (name in _OUTCOMES and not plain):
             continue
         scores, problem = as_score(frame.columns[key])
         if scores.null_count < frame.size and (not problem or words & _PLAIN_VERDICTS):
             found[name, ""] = key
     return found
+
+
+def _has_open_answers(frame: Frame) -> bool:
+    """With references of more than two kinds, a column of 0 and 1 cannot be the model's answer."""
+    references = (cells for key, cells in frame.columns.items() if normal(key[-1]) in names.ROLES["reference"])
+    return any(pc.count_distinct(as_label(cells)).as_py() > 2 for cells in references)

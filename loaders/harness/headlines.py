@@ -87,6 +87,18 @@ def yes_no_figures(references: Iterable[Any], answers: Iterable[Any], stated: Ma
     ]
 
 
+def hallusion_figures(
+    places: Sequence[tuple[Hashable, Any, Any]], scores: Numbers, stated: Mapping[str, float]
+) -> list[Headline]:
+    """Guan et al. 2024. A place is an item's set, and its figure and its question within that."""
+    figures = [fraction("aAcc", mean(scores), stated.get("aAcc"))]
+    for name, step, unit in (("fAcc", 1, "figures"), ("qAcc", 2, "questions")):
+        groups = by_group([(each[0], each[step]) for each in places], scores)
+        share = mean(np.array([min(own) for own in groups.values()]))
+        figures.append(fraction(name, share, stated.get(name), f"The share of {unit} that are right every time."))
+    return figures
+
+
 def checked(headlines: Sequence[Headline], summary: str) -> tuple[str, list[str]]:
     """For a file's report: what agrees with its summary, and a problem for each figure that does not."""
     problems = [

@@ -25,6 +25,17 @@ EQUALITY_NOTE = (
 )
 CIRCULAR_NOTE = "Scored circularly: a question is right only if every rotation of its options is answered right."
 MATCHED_NOTE = "The file holds no verdicts, so replies were matched to options by letter or text, with no judge."
+LETTERS_NOTE = (
+    "The file holds no verdicts; an answer is right if the letter that the harness extracted is the reference."
+)
+HALLUSION_NOTE = (
+    "The file holds no verdicts, so lmms-eval's rule for HallusionBench was applied: a reply that contains yes says "
+    "yes, and any other no."
+)
+NATURALBENCH_NOTE = (
+    "NaturalBench's `score` is the answer given, so it was compared with the reference: of each four questions, the "
+    "first and last have the answer yes or A."
+)
 
 _ROTATION = 1_000_000  # added to a question's index for each rotation
 _DISCIPLINES = {
@@ -78,6 +89,11 @@ def lettered(record: Mapping[str, Any]) -> dict[str, str]:
     return {letter: str(text) for letter, text in given if text is not None and str(text) not in ("", "nan")}
 
 
+def choice_score(record: Mapping[str, Any]) -> float:
+    letter = chosen_letter(str(record.get("prediction") or ""), lettered(record))
+    return float(letter == record["answer"]) if record.get("answer") else np.nan
+
+
 def mathvista_right(record: Mapping[str, Any]) -> bool:
     answer, reference = (record.get("res") or "").strip(), (record.get("answer") or "").strip()
     if record.get("question_type") == "multi_choice":
@@ -95,9 +111,17 @@ def extracted_right(record: Mapping[str, Any]) -> bool:
     answer, reference = (record.get("res") or "").strip(), (record.get("answer") or "").strip()
     if options := dict(zip(string.ascii_uppercase, list_in(record.get("choices") or "") or [], strict=False)):
         return chosen_letter(answer, options) == reference
+    given, wanted = _quotient(answer), _quotient(reference)
     return answer.lower() == reference.lower() or (
-        _number(answer) is not None and _number(answer) == _number(reference)
+        given is not None and wanted is not None and abs(given - wanted) < 1e-6
     )
+
+
+def _quotient(text: str) -> float | None:
+    """A number, or a fraction with a stroke or in LaTeX."""
+    over, _, under = re.sub(r"\\frac\{(.*?)\}\{(.*?)\}", r"\1/\2", text.strip("$")).partition("/")
+    top, bottom = _number(over), _number(under or "1")
+    return top / bottom if top is not None and bottom else None
 
 
 def yes_or_no(reply: str | None) -> str | None:
@@ -128,16 +152,12 @@ def circular(records: Sequence[Mapping[str, Any]]) -> Circular | None:
     if not rotated or sum(bool(first) and first == second for first, second in rotated) < len(rotated) / 2:
         return None
 
-    def score(record: Mapping[str, Any]) -> float:
-        letter = chosen_letter(str(record.get("prediction") or ""), lettered(record))
-        return float(letter == record["answer"]) if record.get("answer") else np.nan
-
     def step(number: int, record: Mapping[str, Any]) -> Step:
         right = f", where {record['answer']} is right" if record.get("answer") else ""
         return Step("reply", f"rotation {number}{right}", str(record.get("prediction") or ""))
 
     return Circular(
         [each[0] for each in groups],
-        np.array([np.min([score(records[place]) for place in each]) for each in groups]),
+        np.array([np.min([choice_score(records[place]) for place in each]) for each in groups]),
         [[step(number, records[place]) for number, place in enumerate(each, 1)] for each in groups],
     )

@@ -242,3 +242,36 @@ def test_a_summary_alone_is_no_run(tmp_path):
 def test_the_verdict_is_found_without_a_summary(tmp_path, metrics):
     rows = [{"doc_id": i, "target": "A", "filtered_resps": "A"} | metrics(i > 0) for i in range(4)]
     assert tally(write(tmp_path / "sim/20260102_101112_samples_sums.jsonl", rows)) == {"sim": (3, 4, 0)}
+
+
+def test_extracted_letters_need_no_summary(tmp_path):
+    rows = samples([{"seed_all": {"pred": letter, "answer": "A"}} for letter in ("A", "B", "", "A")])
+    assert tally(lmms(tmp_path / "sim", "seed", rows)) == {"sim": (2, 4, 0)}
+
+
+def test_a_summary_may_weigh_groups_equally(tmp_path):
+    objects = [{"task_type": kind, "pred_answer": said, "answer": "A"} for kind, said in ("xA", "xA", "xA", "yB")]
+    lmms(tmp_path, "films", samples([{"points": each} for each in objects]), {"points,none": 50.0})
+    assert tally(tmp_path) == {"lab/sim": (3, 4, 0)}
+    assert (headlines(tmp_path)["points"].value, headlines(tmp_path)["points"].agrees) == (0.5, True)
+
+
+def test_kinds_of_question_may_name_their_score_differently(tmp_path):
+    rows = samples([{"vsi": {"accuracy": 1.0}}, {"vsi": {"MRA:.5:.95:.05": 0.5}}])
+    assert tally(lmms(tmp_path / "sim", "rooms", rows)) == {"sim": (1.5, 2, 0)}
+
+
+def test_hallusionbench_is_read_by_its_rule(tmp_path):
+    objects = [
+        {"set_id": "0", "figure_id": figure, "question_id": question, "gt_answer": "1", "model_prediction": reply}
+        for figure, question, reply in [("0", "0", "Yes."), ("0", "1", "yes"), ("1", "0", "No"), ("1", "1", "No")]
+    ]
+    rows = samples([dict.fromkeys(("aAcc", "qAcc", "fAcc"), each) for each in objects])
+    lmms(tmp_path, "illusions", rows, {"aAcc,none": 0.5, "qAcc,none": 0.0, "fAcc,none": 0.5})
+    assert tally(tmp_path) == {"lab/sim": (2, 4, 0)}
+    assert [each.agrees for each in headlines(tmp_path).values()] == [True] * 3
+
+
+def test_naturalbenchs_score_is_the_answer_given(tmp_path):
+    rows = samples([{"naturalbench_Acc": {"id": i, "score": said}} for i, said in enumerate([1, 0, 0, -1])])
+    assert tally(lmms(tmp_path / "sim", "pairs", rows)) == {"sim": (3, 4, 0)}

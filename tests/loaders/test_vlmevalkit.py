@@ -150,7 +150,7 @@ def test_matches_of_open_answers_follow_their_data_sets_rule(tmp_path, dataset, 
     assert tally(tmp_path) == {"sim_7b": (total, 4, 0)}
 
 
-@pytest.mark.parametrize(("stated", "expected"), [(50.0, (2, 4, 0)), (75.0, (0, 0, 4))])
+@pytest.mark.parametrize(("stated", "expected"), [(75.0, (3, 4, 0)), (100.0, (0, 0, 4))])
 def test_extracted_answers_are_matched_only_if_that_gives_the_summary(tmp_path, stated, expected):
     sheet(tmp_path, "MathVision_gpt-4o.xlsx", asked(answer="0.5", choices="[]", res=["0.5", "0.50", "1/2", "3"]))
     sheet(tmp_path, "MathVision_gpt-4o_score.csv", [{"Subject": "Overall", "tot": 4, "acc": stated}])
@@ -169,3 +169,35 @@ def test_a_judge_of_any_name(tmp_path):
     sheet(tmp_path, "AI2D_TEST.xlsx", asked())
     sheet(tmp_path, "AI2D_TEST_sim-judge_result.xlsx", asked(hit=[1, 1, 1, 0]))
     assert tally(tmp_path, keys=("benchmark",)) == {"AI2D_TEST": (3, 4, 0)}
+
+
+def open_rows(references, replies):
+    return [
+        {"index": i, "question": f"What is on sign {i}?", "answer": references, "prediction": reply}
+        for i, reply in enumerate(replies)
+    ]
+
+
+def test_predictions_are_scored_by_their_data_sets_metric(tmp_path):
+    sheet(tmp_path, "TextVQA_VAL.xlsx", open_rows(str(["stop"] * 8 + ["go"] * 2), ["Stop.", "go", "wait", "stop"]))
+    sheet(tmp_path, "TextVQA_VAL_acc.csv", [{"Overall": 65.0}])
+    assert figures(tmp_path) == {"accuracy": (0.65, True)}
+    assert "the VQA score" in open_study(tmp_path).runs[0].note
+
+
+def test_ocrbench_counts_right_answers(tmp_path):
+    path = sheet(tmp_path, "OCRBench.xlsx", open_rows("['stop']", ["It says STOP", "go", "stop"]))
+    write(path.with_name("sim_7b_OCRBench_score.json"), {"Final Score": 2, "Final Score Norm": 0.2})
+    assert figures(tmp_path)["OCRBench score"] == (2, True)
+
+
+def test_a_split_without_references_is_unscored(tmp_path):
+    sheet(tmp_path, "DocVQA_TEST.xlsx", open_rows(None, ["stop", "go"]))
+    assert tally(tmp_path) == {"sim_7b": (0, 0, 2)}
+
+
+@pytest.mark.parametrize(("stated", "counts"), [(0.75, (3, 4, 0)), (1.0, (0, 0, 4))])
+def test_options_are_matched_only_if_that_gives_the_summary(tmp_path, stated, counts):
+    sheet(tmp_path, "MMStar.xlsx", asked(prediction=["A", "(A)", "left", "B"]))
+    sheet(tmp_path, "MMStar_acc.csv", [{"split": "none", "Overall": stated}])
+    assert tally(tmp_path) == {"sim_7b": counts}

@@ -15,7 +15,8 @@ from ...harness.columns import number_columns, one_run
 from ...harness.headlines import checked, fraction, known, mean, stated_only
 from ...rows import concatenated
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report, skipped
-from .metrics import Scored, score_task
+from .metrics import score_task
+from .objects import Scored
 from .samples import Task, columns_of, name_of, read_task
 from .summary import Summary, model_in, read_summary
 

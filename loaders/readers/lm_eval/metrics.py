@@ -2,24 +2,21 @@
 
 import itertools
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ....data.catalog import Headline
 from ...harness import rules
-from ...harness.columns import Columns, Numbers, is_score, numbers, texts
-from ...harness.headlines import fraction, mean, mme_points, stated_only, yes_no_figures
-from ...names import SCORES
-from ...rows import column, json_cells
+from ...harness.columns import is_score, numbers, texts
+from ...harness.headlines import fraction, hallusion_figures, mean, mme_points, stated_only, yes_no_figures
+from ...rows import column
+from .objects import ANSWERS, REFERENCES, Scored, field_of, mean_of_groups, objects_in, verdicts_in
 from .samples import Record, Task
 from .summary import Summary, metric_name
 
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "input"}
 _NOT_METRICS |= {"input_media", "token_counts", "submission", "doc_hash", "prompt_hash", "target_hash"}
-_ANSWERS = ("pred_answer", "pred_parsed", "pred", "prediction", "extracted_answer", "extraction")
-_REFERENCES = ("answer", "ground_truth", "gt", "gt_answer")
 _COST = re.compile(r"(^|_)(latency|seconds|time|energy|joules|cost|confidence)(_|$)")
 _POPE = {"pope_f1_score": "F1", "pope_precision": "precision", "pope_recall": "recall"}
 _MME = {"mme_perception_score": "perception", "mme_cognition_score": "cognition"}
@@ -27,17 +24,6 @@ _MME_OLD = {"mme_percetion_score": "perception"}  # as lmms-eval spelt it until 
 _LIKELIHOOD_NOTE = (
     "A likelihood task has no replies: the answer shown is the likeliest option, which is what acc scores."
 )
-
-
-@dataclass
-class Scored:
-    scores: dict[str, Numbers] = field(default_factory=dict)  # the default first
-    measures: dict[str, Numbers] = field(default_factory=dict)
-    more: Columns = field(default_factory=dict)  # what the metrics tell of answers and items
-    headlines: list[Headline] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    kept: list[int] | None = None  # the rows that stand for a question, where some only repeat one
 
 
 def score_task(task: Task, summary: Summary) -> Scored:
@@ -48,11 +34,16 @@ def score_task(task: Task, summary: Summary) -> Scored:
         _mme(task, [values[name] for name in parts], {part: stated.get(name) for name, part in parts.items()}, scored)
         return scored
     if "pope_accuracy" in values:
-        objects = _objects(values["pope_accuracy"])
+        objects = objects_in(values["pope_accuracy"])
         figures = {short: stated.get(name) for name, short in _POPE.items()}
-        scored.headlines += yes_no_figures(_field(objects, _REFERENCES), _field(objects, _ANSWERS), figures)
+        scored.headlines += yes_no_figures(field_of(objects, REFERENCES), field_of(objects, ANSWERS), figures)
         values = {"pope_accuracy": values["pope_accuracy"]}
         stated = {name: stated[name] for name in values if name in stated}
+    if "aAcc" in values and _hallusion(objects_in(values["aAcc"]), stated, scored):
+        return scored
+    if "naturalbench_Acc" in values:
+        values = {"naturalbench_Acc": _naturalbench(objects_in(values["naturalbench_Acc"]))}
+        scored.notes.append(rules.NATURALBENCH_NOTE)
     for name, cells in values.items():
         _score_metric(name, cells, stated.get(name), settings.get(name.partition(",")[0], {}), scored)
     scored.headlines += [stated_only(name, value) for name, value in stated.items() if name not in values]
@@ -79,26 +70,9 @@ def _is_side_figure(name: str) -> bool:
     return bool(_COST.search(name) or "format" in name)
 
 
-def _objects(cells: list[Any]) -> list[Record]:
-    return [each if type(each) is dict else {} for each in cells]
-
-
-def _field(objects: list[Record], names: tuple[str, ...]) -> list[Any]:
-    """The first of these fields that the objects have."""
-    first = next((each for each in objects if each), {})
-    name = next((name for name in names if name in first), "")
-    return [each.get(name) for each in objects]
-
-
-def _single(value: Any) -> Any:
-    """A task that can ask several times lists its verdicts even when it asked once. Some write them as text."""
-    value = value[0] if type(value) is list and len(value) == 1 else value
-    return {"true": 1, "false": 0}.get(value.lower()) if type(value) is str else value
-
-
 def _score_metric(name: str, cells: list[Any], stated: float | None, settings: Record, scored: Scored) -> None:
     is_object = any(type(each) is dict for each in cells)
-    found = _from_objects(name, _objects(cells), stated, scored) if is_object else numbers(cells)
+    found = verdicts_in(name, objects_in(cells), stated, scored) if is_object else numbers(cells)
     if found is None or np.isnan(found).all():
         scored.headlines.append(stated_only(name, stated))
         return
@@ -119,6 +93,10 @@ def _score_metric(name: str, cells: list[Any], stated: float | None, settings: R
     # lmms-eval repeats one object under each figure that it derives from it.
     twin = is_object and any(np.array_equal(found, each, equal_nan=True) for each in scored.scores.values())
     headline = fraction(name, mean(found), stated)
+    if headline.agrees is False and is_object and (grouped := mean_of_groups(name, objects_in(cells), found, stated)):
+        headline = grouped
+        if not scored.scores:
+            scored.notes.append(f"The summary's {name} weighs groups of items equally, and accuracy each item.")
     if headline.agrees is False and aggregation != "mean" and not scored.notes:
         if not scored.scores:
             ours, theirs = headline.text(headline.value or 0), f"{stated:,.6g}"
@@ -130,60 +108,42 @@ def _score_metric(name: str, cells: list[Any], stated: float | None, settings: R
         scored.headlines.append(headline)
 
 
-def _from_objects(name: str, objects: list[Record], stated: float | None, scored: Scored) -> Numbers | None:
-    first = next((each for each in objects if each), {})
-    if "parsed_pred" in first and "answer" in first:
-        return _mmmu(name, objects, stated, scored)
-    answers = [None if each is None else str(each) for each in _field(objects, _ANSWERS)]
-    if any(answers):
-        scored.more.setdefault("answer", texts(answers))
-    if not np.isnan(verdicts := numbers(map(_single, _field(objects, (*SCORES, "scores"))))).all():
-        return verdicts
-    if "prediction" in first and (folded := rules.circular(objects)):
-        scored.kept = folded.rows
-        scored.notes += [rules.CIRCULAR_NOTE, rules.MATCHED_NOTE]
-        steps = dict(zip(folded.rows, folded.steps, strict=True))
-        scored.more["steps"] = json_cells(map(steps.get, range(len(objects))))
-        verdicts[folded.rows] = folded.scores
-        return verdicts
-    # Plain equality is not known to be the task's rule, unless it reproduces the summary.
-    pairs = zip(answers, _field(objects, _REFERENCES), strict=True)
-    equal = numbers(None if right is None else str(given).lower() == str(right).lower() for given, right in pairs)
-    if any(answers) and fraction(name, mean(equal), stated).agrees:
-        scored.notes.append(rules.EQUALITY_NOTE)
-        return equal
-    return None
-
-
-def _mmmu(name: str, objects: list[Record], stated: float | None, scored: Scored) -> Numbers:
-    is_open = [each.get("question_type") == "open" for each in objects]
-    verdicts = numbers(
-        rules.mmmu_right(each["answer"], each.get("parsed_pred"), free)
-        if each.get("answer") not in (None, "?")
-        else None
-        for each, free in zip(objects, is_open, strict=True)
-    )
-    if scored.scores:
-        return verdicts
-    parsed = (each.get("parsed_pred") for each in objects)
-    scored.more["answer"] = texts([", ".join(map(str, each)) if type(each) is list else str(each) for each in parsed])
-    if all(disciplines := [rules.MMMU_DISCIPLINE.get(str(each.get("subdomain"))) for each in objects]):
-        scored.more[column("facet", "category")] = texts(disciplines)
-    scored.notes.append(rules.MMMU_NOTE)
-    gained = int(np.nansum(verdicts[is_open]))
-    if gained and fraction(name, mean(np.where(is_open, 0, verdicts)), stated).agrees:
-        scored.problems.append(f"the summary counts no open answer as right, and MMMU's rule accepts {gained:,}")
-    return verdicts
-
-
 def _mme(task: Task, parts: list[list[Any]], stated: dict[str, float | None], scored: Scored) -> None:
     """Each row has one of two keys, and both are one metric."""
-    objects = _objects([next(filter(None, each), None) for each in zip(*parts, strict=True)])
+    objects = objects_in([next(filter(None, each), None) for each in zip(*parts, strict=True)])
     scores = scored.scores["mme_score"] = numbers(each.get("score") for each in objects)
     categories = [str(each.get("category")) for each in objects]
     pictures = [f"{each.get('category')}/{each.get('question_id')}" if each else None for each in objects]
     scored.more |= {"cluster": texts(pictures), "answer": texts([rules.yes_or_no(each) for each in task.replies])}
     scored.headlines += mme_points(categories, pictures, scores, stated)
+
+
+def _hallusion(objects: list[Record], stated: dict[str, float], scored: Scored) -> bool:
+    """Unless a judge has left its verdicts in the objects."""
+    if not all(
+        {"model_prediction", "gt_answer", "set_id"} <= each.keys() and "correct" not in each for each in objects
+    ):
+        return False
+    said = ["yes" in str(each["model_prediction"]).lower() for each in objects]
+    truth = [str(each["gt_answer"]) == "1" for each in objects]
+    scores = scored.scores["aAcc"] = np.equal(said, truth).astype(float)
+    places = [
+        (
+            (each.get("category"), each.get("subcategory"), each["set_id"]),
+            each.get("figure_id"),
+            each.get("question_id"),
+        )
+        for each in objects
+    ]
+    scored.more["answer"], scored.more["reference"] = (texts(np.where(each, "yes", "no")) for each in (said, truth))
+    scored.more["cluster"] = texts([str(each[0]) for each in places])
+    scored.headlines += hallusion_figures(places, scores, stated)
+    scored.notes.append(rules.HALLUSION_NOTE)
+    return True
+
+
+def _naturalbench(objects: list[Record]) -> list[bool | None]:
+    return [each.get("score") == (int(each["id"]) % 4 in (0, 3)) if "id" in each else None for each in objects]
 
 
 def _unite_partial(values: dict[str, list[Any]], scored: Scored) -> None:

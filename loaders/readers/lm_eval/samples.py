@@ -25,7 +25,9 @@ _NAME = re.compile(
     r"(?:.*?(?P<before>\d{8}_\d{6})_)?samples_(?P<task>.+?)(?:_(?P<after>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d[.\d]*).*)?"
 )
 # The fields of a metric's object that describe the item, and not the reply.
-_LABEL = re.compile(r"category|domain|subject|type|task|skill|source|split|level|difficulty|topic|duration|^metadata$")
+LABEL = re.compile(
+    r"category|domain|subject|type|task|skill|source|split|level|difficulty|topic|duration|^(metadata|videoID|video_id)$"
+)
 _TOKENS = {"tokens": "output_tokens", "input_tokens": "input_tokens", "reasoning_tokens": "reasoning_tokens"}
 
 
@@ -153,7 +155,7 @@ def _documents(task: Task) -> list[Record]:
     keys = [key for key in names_in(task.rows) if key not in apart]
     for key in keys:
         first = next(row[key] for row in task.rows if key in row)
-        labels = [name for name in first if _LABEL.search(name)] if type(first) is dict else []
+        labels = [name for name in first if LABEL.search(name)] if type(first) is dict else []
         for row, document in zip(task.rows, documents, strict=True) if labels else ():
             if type(found := row.get(key)) is dict:
                 document.update({name: found.get(name) for name in labels if name not in document})

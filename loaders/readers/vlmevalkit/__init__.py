@@ -21,7 +21,16 @@ from ...rows import column, json_cells
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report
 from .files import SUFFIXES, Name, embeds_pictures, name_of
 from .sheets import Sheet, item_columns, read_sheet
-from .verdicts import FAILED_CALL, GUESSED, Verdicts, headlines_of, matched_answers, stated_in, verdicts_of
+from .verdicts import (
+    FAILED_CALL,
+    GUESSED,
+    Verdicts,
+    by_own_metric,
+    headlines_of,
+    matched_answers,
+    stated_in,
+    verdicts_of,
+)
 
 _GUESS = "VLMEvalKit could not match this reply to an option, and chose one at random."
 
@@ -80,6 +89,8 @@ def read(source: Source) -> Parsed:
     name = name_of(source.path) or Name(source.path.stem, "", "", None)
     folded = rules.circular(plain.records)
     judged = [each for sheet in family.tables if (each := _verdicts(sheet, name.dataset, family))]
+    if not judged and (own_rule := by_own_metric(plain, name.dataset)):
+        judged = [own_rule]
     stage = f"/{digest([each.scores.tolist() for each in judged])}" if judged else ""
     main = judged[0].sheet if judged else family.tables[-1]
     if folded and not judged:
@@ -140,7 +151,10 @@ def _verdicts(sheet: Sheet, dataset: str, family: _Family) -> Verdicts | None:
     """Plain matching is not known to be a data set's rule, unless it reproduces the summary."""
     if stored := verdicts_of(sheet, dataset):
         return stored
-    if not (matched := matched_answers(sheet)):
+    # The predictions give way to their judged twin, and rotated options have a rule of their own.
+    if sheet is not family.tables[-1] and not sheet.has("res"):
+        return None
+    if rules.circular(sheet.records) or not (matched := matched_answers(sheet)):
         return None
     figures = (
         each for summary in family.summaries for each in headlines_of(dataset, matched, stated_in(summary), False)

@@ -11,7 +11,8 @@ SUFFIXES = (".xlsx", ".tsv", ".csv", ".json")
 _DATED = re.compile(r"T(\d{4})(\d\d)(\d\d)(_G\w*|[-_]?\d{6}.*)?")
 _JUDGE = r"openai|gpt|chatgpt|o[134](?![a-z\d])|qwen|deepseek|gemini|claude|llama|glm|internlm|exact_matching"
 _SUFFIX = re.compile(
-    rf"_((?:{_JUDGE}).*|(?:auxmatch|results?|acc|score|rating|extract|detail(?:ed)?|judge|metrics)(?:_.*)?)$", re.I
+    rf"_((?:{_JUDGE}).*|(?:auxmatch|results?|acc|score|rating|extract|detail(?:ed)?|judged?|eval|metrics)(?:_.*)?)$",
+    re.I,
 )
 # Away from its folder, only a data set's name shows where the model's ends.
 _DATASET = re.compile(
@@ -31,7 +32,7 @@ class Name:
     @property
     def judge(self) -> str:
         """What a judged file and its summary have in common."""
-        return re.sub(r"(^|_)(detailed_)?(results?|acc|score|rating|auxmatch)$", "", self.suffix)
+        return re.sub(r"(^|_)(detailed_)?(results?|acc|score|rating|auxmatch|eval)$", "", self.suffix)
 
 
 def name_of(path: Path) -> Name | None:

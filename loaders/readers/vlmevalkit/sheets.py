@@ -11,6 +11,7 @@ import pyarrow as pa
 from ...arrow import pc
 from ...frames import read_frame
 from ...frames.frame import Frame, from_records
+from ...frames.json_files import load
 from ...harness.columns import Columns, described_in, texts
 from ...harness.embedded import Embedded, picture_columns
 from ...harness.rules import lettered
@@ -43,6 +44,8 @@ def read_sheet(path: Path, embedded: Embedded) -> Sheet:
     if embeds_pictures(path):
         return _with_pictures(path, embedded)
     frame = read_frame(path)
+    if not frame.size and path.suffix.lower() == ".json" and isinstance(totals := load(path)[0], dict):
+        frame = from_records([{name: each for name, each in totals.items() if type(each) in (int, float)}])
     # A workbook escapes a carriage return.
     columns = {
         ".".join(key): pc.replace_substring(as_text(each), "_x000D_", "\r") for key, each in frame.columns.items()

@@ -7,14 +7,33 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....data.catalog import Headline
-from ...harness import rules
+from ...harness import open_answers, rules
 from ...harness.columns import Numbers, texts
-from ...harness.headlines import MEAN, by_group, fraction, mean, mme_points, stated_only, yes_no_figures
-from ...values import as_number, as_score
-from .sheets import Sheet
+from ...harness.headlines import (
+    MEAN,
+    by_group,
+    fraction,
+    hallusion_figures,
+    mean,
+    mme_points,
+    stated_only,
+    yes_no_figures,
+)
+from ...values import as_number, as_score, list_in
+from .sheets import Record, Sheet
 
 FAILED_CALL = "Failed to obtain answer via API"
 GUESSED = "randomly generate"
+
+# Older versions write only the total of these data sets. By a data set's name: its metric, and what that is called.
+_OPEN_METRICS: dict[str, tuple[open_answers.Metric, str]] = {
+    r"TextVQA_\w+": (open_answers.vqa_accuracy, "the VQA score"),
+    r"(Doc|Info)VQA_\w+": (open_answers.anls, "ANLS"),
+    r"ChartQA_\w+": (open_answers.relaxed_accuracy, "relaxed accuracy (numbers within 5%)"),
+    r"(OCRVQA|GQA)_\w+": (open_answers.same_text, "exact match"),
+    r"OCRBench(_MINI)?": (open_answers.contains_text, "the rule that the reply contains a reference"),
+}
+_FORMULAS = "Handwritten Mathematical Expression Recognition"
 
 Stated = dict[tuple[str, str], float]  # by the names of row and column
 
@@ -58,8 +77,26 @@ def _digit(truth: re.Match[str]) -> str:
     return "1" if truth[0] == "True" else "0"
 
 
+def by_own_metric(sheet: Sheet, dataset: str) -> Verdicts | None:
+    """For predictions on a data set that is scored with no judge. A test split has no references."""
+    found = next((each for name, each in _OPEN_METRICS.items() if re.fullmatch(name, dataset)), None)
+    if not found or not any(sheet.cells("answer")):
+        return None
+    usual, title = found
+
+    def score(record: Record) -> float:
+        metric = open_answers.contains_formula if record.get("category") == _FORMULAS else usual
+        reference = record["answer"]
+        return metric(record["prediction"] or "", list_in(reference) or [reference]) if reference else np.nan
+
+    note = f"The file holds no verdicts, so its replies were scored by {dataset}'s own metric: {title}."
+    return Verdicts(sheet, np.array([score(record) for record in sheet.records]), [note])
+
+
 def matched_answers(sheet: Sheet) -> Verdicts | None:
-    """For a table whose judge only extracted the answers."""
+    """For a table whose judge only extracted the answers, or whose replies pick among options."""
+    if not sheet.has("res") and sheet.has("answer", "A", "B"):
+        return Verdicts(sheet, np.array([rules.choice_score(each) for each in sheet.records]), [rules.MATCHED_NOTE])
     if not sheet.has("index", "res", "answer"):
         return None
     scores = np.array([rules.extracted_right(record) for record in sheet.records], dtype=float)
@@ -86,6 +123,9 @@ def headlines_of(dataset: str, verdicts: Verdicts | None, stated: Stated, circul
     overall = stated.get(
         ("Overall", "acc"), splits.get("Overall", next(iter(splits.values())) if len(splits) == 1 else None)
     )
+    if dataset.startswith("OCRBench") and verdicts and (points := stated.get(("", "Final Score"))) is not None:
+        total = float(np.nansum(verdicts.scores))
+        yield Headline("OCRBench score", total, points, float(len(verdicts.scores)), "The number of right answers.")
     if verdicts is None:
         yield stated_only("Overall", overall)
         return
@@ -123,9 +163,8 @@ def _pope(sheet: Sheet, scores: Numbers, stated: Stated) -> Iterator[Headline]:
 
 def _hallusion(sheet: Sheet, scores: Numbers, stated: Stated) -> Iterator[Headline]:
     """An index ends in the numbers of its set, figure and question."""
-    yield fraction("aAcc", mean(scores), stated.get(("Overall", "aAcc")))
     steps = [(record.get("l2-category"), str(record["index"]).split("_")) for record in sheet.records]
-    for name, place, unit in (("fAcc", 4, "figures"), ("qAcc", 5, "questions")):
-        groups = by_group([(category, each[3], each[place]) for category, each in steps], scores)
-        share = mean(np.array([min(own) for own in groups.values()]))
-        yield fraction(name, share, stated.get(("Overall", name)), f"The share of {unit} that are right every time.")
+    places = [((category, each[3]), each[4], each[5]) for category, each in steps]
+    yield from hallusion_figures(
+        places, scores, {name: each for (row, name), each in stated.items() if row == "Overall"}
+    )
