@@ -33,12 +33,15 @@ def p_value(p: float) -> str:
         return UNDEFINED
     if p < 0.001:
         return "<0.001"
+    if p >= 0.9995:
+        return "1" if p >= 1 - 1e-12 else ">0.999"
     # 0.0498 must not read as 0.050.
     return f"{p:.4f}" if 0.0495 <= p < 0.0505 else f"{p:.3f}"
 
 
 def p_clause(p: float, name: str = "p") -> str:
-    return f"{name} < 0.001" if p < 0.001 else f"{name} = {p_value(p)}"
+    text = p_value(p)
+    return f"{name} {text[0]} {text[1:]}" if text[0] in "<>" else f"{name} = {text}"
 
 
 def listing(names: Iterable[object], most: int = 4) -> str:

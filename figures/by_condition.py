@@ -11,6 +11,7 @@ from ..data.wording import percent
 from .forms import Chart, Unit, dot_intervals, grouped_bars, heat_map
 from .labels import in_display_order, names, panels, plotted
 from .look import Look
+from .panels import dot_panels, too_tall
 from .run_rows import tested
 
 _MOST_BARS = 7  # in a group: more colours than this cannot be told apart
@@ -64,4 +65,7 @@ def changes(rows: pd.DataFrame, look: Look, title: str, value: str = "difference
     one = rows["model"].nunique() == 1
     rows = rows.assign(label=names(rows["condition"], look)) if one else rows
     headings = panels(rows, look, PLACE if one else (*PLACE, "condition"))
-    return dot_intervals(rows.assign(panel=headings), look, title, "points" if value == "difference" else "number", 0)
+    rows = rows.assign(panel=headings)
+    if too_tall(rows, look):
+        rows = rows.assign(label=names(rows["condition"], look), panel=panels(rows, look, (*PLACE, "model")))
+    return dot_panels(rows, look, title, "points" if value == "difference" else "number", 0)

@@ -19,7 +19,10 @@ _SUBJECTS = {
     "judges": "Agreement between judges",
     "self-preference": "Judges' leniency to their own models",
 }
-_ON_INTERVALS = re.compile(r"(?:^|(?<=\. ))Intervals are .*?\.(?: |$)")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])(?!(?:It|Its|They|Their|Those|Both) )")  # a pronoun keeps its noun
+_ON_INFERENCE = re.compile(r"\b(?:[Ii]ntervals?|[Tt]ests?|correction)\b")
+_ON_INTERVALS = re.compile(r"Intervals are (?!.*\btest)")
+_ASIDE = re.compile(r", which allows for [^.]*|Accuracy is the mean score of a run's scored responses\.")
 
 
 def subject(study: Study, result: Result, table: Table) -> str:
@@ -30,25 +33,35 @@ def subject(study: Study, result: Result, table: Table) -> str:
     kept = [f"{name(facet)} is {' or '.join(map(name, values))}" for facet, values in scope.where.items()]
     conditions = list(dict.fromkeys(run.condition for run in scope.runs))
     others = {run.condition for run in study.runs if run.benchmark in scope.benchmarks} - set(conditions)
+    shown = set(table.frame.get("benchmark", ()))
+    benchmarks = [each for each in scope.benchmarks if each in shown] or scope.benchmarks
     parts = [
         " ".join(groups),
-        f"on {listing(map(name, scope.benchmarks))}" * bool(scope.benchmarks),
+        f"on {listing(map(name, benchmarks))}" * bool(benchmarks),
         f"under {listing(map(name, conditions))}" * bool(others and conditions and conditions != ["base"]),
         f"where {' and '.join(kept)}" * bool(kept),
     ]
-    about, title = ", ".join(filter(None, parts)), table.title
+    about, title = " ".join(filter(None, parts)), table.title
     if title == result.origin.title:
         title = _SUBJECTS.get(result.origin.name, title)
     if title.endswith("?"):
         return f"{title} {about[:1].upper()}{about[1:]}."
-    return f"{title}{',' * (' ' in title)} {about}."
+    return f"{title}{',' * (' ' in title and bool(groups))} {about}."
+
+
+def _in_brief(method: str, intervals: bool) -> list[str]:
+    """The sentences that name an interval, a test or a correction. A method that has none is only definitions."""
+    sentences = _SENTENCE_END.split(_ASIDE.sub("", method).strip())
+    sentences = [each for each in sentences if _ON_INFERENCE.search(each)] or sentences
+    return [each.strip() for each in sentences if intervals or not _ON_INTERVALS.match(each)]
 
 
 def caption(study: Study, result: Result, table: Table, said: Iterable[str] = (), intervals: bool = True) -> str:
     """The Result's own method names its tests, its correction and, if they are shown, its `intervals`."""
-    method = result.method if intervals else _ON_INTERVALS.sub("", result.method).strip()
+    method, counts = _in_brief(result.method, intervals), str(result.counts).replace("; none unscored", "")
+    counts = "n = " * counts[0].isdigit() + counts
     simulated = ["Simulated data."] * result.origin.simulated
-    sentences = [*simulated, subject(study, result, table), f"n = {result.counts}", *said, method, *result.notes]
+    sentences = [*simulated, subject(study, result, table), counts, *said, *method, *result.notes]
     return " ".join(filter(None, sentences))
 
 

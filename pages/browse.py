@@ -45,7 +45,7 @@ def show(view: View) -> None:
         filter_chips(view, wanted)
         st.space("stretch")
         choosing = state.switch("Choose for a figure", "choosing")
-        figure_buttons(view)
+        figure_buttons(view, pinned)
     _review_summary(view, wanted)
     stale_reviews(view)
     if found.empty:
@@ -77,10 +77,9 @@ def _review_summary(view: View, wanted: ItemFilter) -> None:
 
 def _finding(found: pd.DataFrame) -> str:
     several = found[found["scored"] > 1]
-    if several.empty:
-        return f"{count(len(found), 'item')}."
     none, every = (several["passed"] == 0).sum(), (several["passed"] == several["scored"]).sum()
-    return f"{count(len(found), 'item')}: every run is right on {every:,}, and none on {none:,}."
+    said = [f"every run solves {every:,}"] * bool(every) + [f"no run solves {none:,}"] * bool(none)
+    return f"{count(len(found), 'item')}{'; ' * bool(said)}{', and '.join(said)}."
 
 
 def _one_item(view: View, found: pd.DataFrame, name: str, pinned: list[Run]) -> None:
@@ -100,7 +99,7 @@ def _one_item(view: View, found: pd.DataFrame, name: str, pinned: list[Run]) -> 
         say(f"Item {name}" + ("" if place is None else f"  ·  {place + 1:,} of {len(found):,}"), "es-title")
         if number is not None:
             add_button(view, name)
-            figure_buttons(view)
+            figure_buttons(view, pinned)
         step("Previous", ":material/chevron_left:", "Left", None if place is None else place - 1)
         step("Next", ":material/chevron_right:", "Right", 0 if place is None else place + 1)
     if number is None:

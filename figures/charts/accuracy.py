@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from ...data.catalog import HUMANS
 from ...data.result import Result
 from ...data.wording import hundredths
 from .. import forms
-from ..forms import Chart, dot_intervals, explained, fits_upright, grouped_bars, heat_map
+from ..forms import Chart, explained, fits_upright, grouped_bars, heat_map
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..panels import dot_panels
 
 _MOST_BARS = 7  # in a group: more colours than this cannot be told apart
 _MEAN = "Mean of models"
@@ -38,7 +40,7 @@ def dots(result: Result, look: Look) -> Chart:
     ]
     colours = [look.colour(model) for model in rows["model"]]
     rows = rows.assign(label=names(rows["model"], look), panel=rows["section"], text=texts, colour=colours)
-    return dot_intervals(rows, look, "Accuracy")
+    return dot_panels(rows, look, "Accuracy")
 
 
 def bars(result: Result, look: Look) -> Chart:
@@ -58,7 +60,8 @@ def heat(result: Result, look: Look) -> Chart:
     said: list[str] = []
     if means is not None and "group" in rows and (means.frame["models"] > 1).any():
         more = plotted(result, look, means).rename(columns={"accuracy": "value"})
-        said.append("In the mean, each model weighs the same, and people are left out.")
+        people = ", and people are left out" * bool((rows["model"] == HUMANS).any())
+        said.append(f"In the mean, each model weighs the same{people}.")
         several = rows["condition"].nunique() > 1
         label = [look.display.run(_MEAN, each) if several else _MEAN for each in more["condition"]]
         rows = pd.concat(
@@ -66,11 +69,12 @@ def heat(result: Result, look: Look) -> Chart:
         )
     rows = rows.assign(text=rows["value"].map(hundredths) + rows["mark"])
     runs, groups, headings = rows["run"], rows["label"], panels(rows, look, ("benchmark", "within"))
+    apart = [" " * bool(each) for each in rows["row"] < 0]  # a panel with a blank heading leaves a gap before the means
     # Runs are rows, as papers print them, unless the groups are too many for their numbers to fit.
     if groups.nunique() > max(20, runs.nunique()) or runs.nunique() <= 0.7 * look.ems / 2.3 < groups.nunique():
-        rows = rows.assign(label=groups, panel=headings, column=runs)
+        rows = rows.assign(label=groups, panel=headings, column=runs, column_panel=apart)
     else:
-        rows = rows.assign(label=runs, column=groups, column_panel=headings)
+        rows = rows.assign(label=runs, panel=apart, column=groups, column_panel=headings)
     return explained(heat_map(rows, look, "Accuracy"), *said)
 
 

@@ -11,10 +11,11 @@ from ...data.totals import COMPACTNESS, EFFECTIVE_RANK, GAP, INTER, INTRA
 from ...data.wording import listing
 from ..by_condition import model_rows
 from ..curves import lines
+from ..fonts import wrap
 from ..forms import Chart
 from ..labels import panels
-from ..look import GREY, PALETTE, Look
-from ..slots import values
+from ..look import PALETTE, Look
+from ..slots import quoted, values
 
 MEASURES = {"similarity": (INTRA, INTER), "gap": (GAP,), "compactness": (COMPACTNESS,), "rank": (EFFECTIVE_RANK,)}
 _LAYERS_SHOWN = (1, 7, 11, 15, 19, 23, 24)  # the paper's; in proportion for another depth
@@ -47,12 +48,11 @@ def blocks(result: Result, look: Look) -> Chart:
     headings = panels(rows, look, ("benchmark", "model", "condition"))
     rows = rows.assign(panel=headings)[["panel", "layer", "block_a", "block_b", "value", "tip"]]
     gap, across = look.em(0.5), rows["layer"].nunique()
-    side = min((look.width - look.em(2.5) - gap * (across - 1)) / across, look.em(14))
-    # So many marks are drawn on a canvas on screen, where text cannot take the page's colour.
-    ink = GREY if look.ink == "currentColor" else look.ink
-    legend = alt.Legend(
-        title="Cosine between block centroids", gradientLength=look.em(14), tickCount=4, labelColor=ink, titleColor=ink
-    )
+    named = list(dict.fromkeys(headings))
+    lines = [wrap(name, max(0.2 * look.ems, 7), 4, look.serif) for name in named]
+    margin = look.span(line for each in lines for line in each) + look.em(1.2)
+    side = min((look.width - margin - gap * (across - 1)) / across, look.em(14))
+    legend = alt.Legend(title="Cosine between block centroids", gradientLength=look.em(14), tickCount=4)
     shades = alt.Scale(scheme="greys" if look.greyscale else "blues")
     squares = alt.Chart(width=side, height=side).mark_rect()
     squares = squares.encode(
@@ -61,8 +61,10 @@ def blocks(result: Result, look: Look) -> Chart:
         color=alt.Color("value:Q", scale=shades, legend=legend),
         tooltip="tip:N",
     )
-    layer = alt.Column("layer:O", header=alt.Header(title=None, labelColor=ink, labelExpr="'layer ' + datum.value"))
-    row = alt.Row("panel:N", sort=None, header=alt.Header(title=None, labelColor=ink, labelLimit=side))
+    layer = alt.Column("layer:O", header=alt.Header(title="Layer", titlePadding=look.em(0.2)))
+    label = f"{quoted(lines)}[indexof({quoted(named)}, datum.value)]"
+    header = alt.Header(title=None, labelExpr=label, labelAngle=0, labelAlign="left", labelLineHeight=look.em(1.1))
+    row = alt.Row("panel:N", sort=None, header=header)
     return squares.facet(row=row, column=layer, data=values(rows), spacing=gap)
 
 

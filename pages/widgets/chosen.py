@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ...data.catalog import Run
 from ...data.wording import count
 from ...figures.qualitative import MOST_ITEMS
 from ...queries.item_details import describe_items, item_number
@@ -33,11 +34,12 @@ def add_button(view: View, name: str) -> None:
     st.button(label, "chosen-toggle", icon=f":material/{icon}:", on_click=toggle, args=(view, name))
 
 
-def figure_buttons(view: View) -> None:
+def figure_buttons(view: View, pinned: list[Run]) -> None:
+    """The figure starts with the replies of the `pinned` runs' models."""
     if not (ids := chosen_ids(view)):
         return
     if st.button(f"Figure of {count(len(ids), 'item')}", "chosen-export", icon=":material/ios_share:", type="primary"):
         numbers = [number for name in ids if (number := item_number(view.study, view.benchmark, name)) is not None]
         variants = (picture.variant for item in describe_items(view.study, numbers) for picture in item.pictures)
-        items_dialog(view, ids, list(dict.fromkeys(variants)))
+        items_dialog(view, ids, list(dict.fromkeys(variants)), [run.model for run in pinned])
     st.button("Clear", "chosen-clear", type="tertiary", on_click=state.put, kwargs={_name(view): None})

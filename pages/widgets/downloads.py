@@ -90,7 +90,8 @@ def _chart_dialog(view: View, result: Result, chart: str | None, part: str | Non
         style = controls.options()
         style = dataclasses.replace(style, view=None) if style.view == views[0] else style
         with right:
-            _preview(figure_of(view.study, result, style), style, stem(result.origin, style.view), result.part(part))
+            figure, name = figure_of(view.study, result, style), stem(result.origin, style.view)
+            _preview(figure, style, name, result.part(part), result.method)
     except EvalsightError as error:
         with right:
             notice("This figure cannot be drawn", str(error))
@@ -110,7 +111,7 @@ def _mark_controls(controls: Controls[FigureStyle], view: View, result: Result) 
     controls.ask(st.multiselect, "Reference lines", "line", **lines)
 
 
-def _preview(figure: Figure, paper: Paper, name: str, data: Table | None) -> None:
+def _preview(figure: Figure, paper: Paper, name: str, data: Table | None = None, method: str = "") -> None:
     """The picture comes from the same drawing as the files."""
     sheet = figure.sheet
     with st.container(horizontal=True, gap="xsmall"):
@@ -128,7 +129,7 @@ def _preview(figure: Figure, paper: Paper, name: str, data: Table | None) -> Non
     _warn(sheet.notes)
     command = f"{figure.command} -o {name}.pdf"
     latex = figure_latex(f"{name}.pdf", figure.caption, name, paper, command)
-    _texts({"Caption": figure.caption, "LaTeX": latex, "Command": command})
+    _texts({"Caption": figure.caption, "LaTeX": latex, "Command": command, "Full method": method})
 
 
 def _warn(notes: Sequence[str]) -> None:
@@ -137,6 +138,7 @@ def _warn(notes: Sequence[str]) -> None:
 
 
 def _texts(texts: dict[str, str]) -> None:
+    texts = {name: text for name, text in texts.items() if text}
     for place, (name, text) in zip(st.tabs(list(texts)), texts.items(), strict=True):
         long = len(text) > 1500
         language = "latex" if name == "LaTeX" else None
@@ -170,11 +172,12 @@ def _table_dialog(view: View, result: Result, part: str | None) -> None:
         st.html(tag("div", "es-preview es-paper", inner=table_html(table.grid)))
         _warn(latex_notes(latex))
         command = f"{table.command} --format latex"
-        _texts({"Caption": table.grid.caption, "LaTeX": latex, "Markdown": markdown, "Command": command})
+        texts = {"Caption": table.grid.caption, "LaTeX": latex, "Markdown": markdown, "Command": command}
+        _texts(texts | {"Full method": result.method})
 
 
 @st.dialog("Qualitative figure", width="large", on_dismiss="rerun")
-def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str]) -> None:
+def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str], pinned: Sequence[str]) -> None:
     controls = Controls(ItemsStyle(item=tuple(ids)), f"{NAME}-{view.benchmark}")
     left, right = st.columns([4, 7], gap="medium")
     page, content, names = left.tabs(["Page", "Content", "Names and order"])
@@ -184,7 +187,8 @@ def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str]) -> Non
         controls.custom_size()
     with content:
         known = view.study.display.ordered(run.model for run in view.scope.runs)
-        models = st.multiselect("Models", known, format_func=view.study.display.name, placeholder=f"All {len(known)}")
+        choices = {"options": known, "format_func": view.study.display.name, "placeholder": f"All {len(known)}"}
+        models = controls.keep(st.multiselect, "Models", "models", list(dict.fromkeys(pinned)), **choices)
         controls.ask(
             st.number_input, "Items side by side", "across", value=None, min_value=1, placeholder="as many as fit"
         )
@@ -197,6 +201,6 @@ def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str]) -> Non
         try:
             style, selection = controls.options(), view.narrowed(model=models or None).selection
             name = slug(NAME, "simulated" * view.study.config.simulated)
-            _preview(qualitative_figure(view.study, selection, style), style, name, None)
+            _preview(qualitative_figure(view.study, selection, style), style, name)
         except EvalsightError as error:
             notice("This figure cannot be drawn", str(error))

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ...data.catalog import run_key
 from ...data.result import Result
+from ...data.wording import count
 from ...queries.slicing import model_runs
 from .links import open_items
 from .results import show_chart, show_table
@@ -33,17 +34,18 @@ def finding_cards(view: View, result: Result) -> None:
     if table.empty:
         say(f"Findings: {result.finding[0].lower()}{result.finding[1:]}", "es-note")
         return
-    _cards(view, table.iloc[:_IN_SIGHT])
-    more = (
-        f"{len(table) - _IN_SIGHT} more, and how they were found"
-        if len(table) > _IN_SIGHT
-        else "How findings are found"
-    )
+    in_sight = table[~table["minor"]].iloc[:_IN_SIGHT]
+    rest = table.drop(in_sight.index)
+    if in_sight.empty:
+        more = f"{count(len(rest), 'finding')} about the lowest-scoring models"
+    else:
+        _cards(view, in_sight)
+        more = f"{len(rest)} more, and how they were found" if len(rest) else "How these were found"
     folded = st.expander(more, key="all-findings", on_change="rerun", type="compact")
     if folded.open:
         with folded:
-            for first in range(_IN_SIGHT, len(table), _IN_SIGHT):
-                _cards(view, table.iloc[first : first + _IN_SIGHT])
+            for first in range(0, len(rest), _IN_SIGHT):
+                _cards(view, rest.iloc[first : first + _IN_SIGHT])
             show_chart(view, result, link=functools.partial(slice_filters, view))
             show_table(view, result, link=functools.partial(slice_filters, view))
             say(" ".join([result.method, str(result.counts), *result.notes]), "es-note")

@@ -25,11 +25,18 @@ class Controls(Generic[T]):
         return updated(self._defaults, self._values)
 
     def ask(self, widget: Callable[..., Any], label: str, name: str, **more: Any) -> Any:
+        default = getattr(self._defaults, name)
+        value = self.keep(widget, label, name, list(default) if isinstance(default, tuple) else default, **more)
+        self._values[name] = None if value == "" else value
+        return value
+
+    def keep(self, widget: Callable[..., Any], label: str, name: str, default: object, **more: Any) -> Any:
+        """A widget whose value outlasts the dialog, and sets no option."""
         kept = st.session_state.setdefault("export-options", {})
         key = name if name in _SHARED else f"{self._owner}-{name}"
-        default = getattr(self._defaults, name)
-        value = kept.get(key, list(default) if isinstance(default, tuple) else default)
-        self._values[name] = None if value == "" else value
+        value = kept.get(key, default)
+        if isinstance(value, list) and not more.get("accept_new_options"):
+            value = [each for each in value if each in more["options"]]
         # Set on every run: a dialog's widgets come and go, and would come back with their defaults.
         st.session_state[own := f"export-{self._owner}-{name}"] = value
         widget(label, key=own, on_change=lambda: kept.update({key: st.session_state[own]}), **more)

@@ -4,15 +4,16 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...data.errors import EvalsightError
 from ...data.options import option
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, interval
 from ...data.wording import count, p_clause, percent, points
-from ...stats.intervals import ALPHA
+from ...stats.intervals import ALPHA, ratio
 from ...stats.slice_search import LEAST_GAP, SWAP_SHARE, Family, Found, Search
-from ...stats.slices import LEAST_CLUSTERS, LEAST_ITEMS
+from ...stats.slices import LEAST_CLUSTERS, LEAST_ITEMS, Marks
 from ..analysis import analysis
 from ..needs import FACETS
 from ..scope import Scope
@@ -34,7 +35,7 @@ _COLUMNS = (
 _FIELDS = (
     *(column.name for column in _COLUMNS),
     *("high", "p", "on_rest", "rival", "rival_on_slice", "rival_on_rest"),
-    *("facet", "value", "facet_2", "value_2", "statement", "evidence"),
+    *("facet", "value", "facet_2", "value_2", "statement", "evidence", "minor"),
 )
 
 
@@ -49,21 +50,39 @@ def findings(scope: Scope, options: Options) -> Result:
         raise EvalsightError("--most must be at least 1.")
     notes = ["Findings search every facet, so --by and --within do not apply."] * bool(scope.by or scope.within)
     scope.note_only(runs := model_runs(scope))
-    searches: list[tuple[Scope, list[Slice], Search]] = []
+    searches: list[tuple[Scope, list[Slice], set[int], Search]] = []
     for setting in settings(scope):
         items, marks = marks_of(setting)
         slices = slices_of(setting, items)
         search = Search(marks, [each.members for each in slices], [len(each.parts) for each in slices])
-        searches.append((setting, slices, search))
+        searches.append((setting, slices, _trailing(marks), search))
     family = sum((search.family for *_, search in searches), Family())
     rows = [
-        _row(setting, slices[found.slice], found)
-        for setting, slices, search in searches
-        for found in _in_turn(search.distinct(search.significant(family), options.most))[: options.most]
+        _row(setting, slices[found.slice], found) | {"minor": _is_minor(found, trailing)}
+        for setting, slices, trailing, search in searches
+        for found in _chosen(search, family, trailing, options.most)
     ]
-    table, searched = pd.DataFrame(rows, columns=_FIELDS), sum(len(slices) for _, slices, _ in searches)
+    table, searched = pd.DataFrame(rows, columns=_FIELDS), sum(len(slices) for _, slices, *_ in searches)
     finding = _finding(scope, table, searched if family.weak else 0, bool(runs))
     return Result(table, _COLUMNS, finding, _method(family, searched), scope.of_runs(runs).counts(), tuple(notes))
+
+
+def _trailing(marks: Marks) -> set[int]:
+    """The last quarter of the runs. One that ties with a better placed run is not among them."""
+    rates = np.nan_to_num(ratio(marks.total.sum(axis=0), marks.n.sum(axis=0)))
+    return set(np.flatnonzero(rates < np.sort(rates)[len(rates) // 4]).tolist()) if len(rates) else set()
+
+
+def _is_minor(found: Found, trailing: set[int]) -> bool:
+    return trailing.issuperset(found.runs)
+
+
+def _chosen(search: Search, family: Family, trailing: set[int], most: int) -> list[Found]:
+    """Findings about trailing runs alone come last, and never take the place of another."""
+    significant = search.significant(family)
+    major = search.distinct([each for each in significant if not _is_minor(each, trailing)], most)
+    minor = [each for each in search.distinct(significant, most) if _is_minor(each, trailing)] if trailing else []
+    return [*_in_turn(major), *_in_turn(minor)][:most]
 
 
 def _in_turn(found: list[Found]) -> list[Found]:

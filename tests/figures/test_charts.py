@@ -208,3 +208,18 @@ def test_wrapped_lines_fit_and_lose_nothing_unseen(text, room, most):
     assert len(lines) <= most
     assert all(text_width(line) <= room for line in lines)
     assert "…" in lines[-1] or "".join("".join(lines).split()) == "".join(text.split())
+
+
+def test_a_caption_keeps_the_inference_and_names_only_the_benchmarks_shown(demo):
+    caption = figure_of(demo, compare(demo, **OCCLUSION), FigureStyle(view="forest")).caption
+    assert all(words in caption for words in ("n = ", "McNemar", "Bonett", "Holm"))
+    assert not any(words in caption for words in ("paired by item id", "none unscored"))
+    caption = figure_of(demo, analysis_named("layers")(demo), FigureStyle()).caption
+    assert "occlusion" not in caption
+
+
+def test_long_lists_of_dots_become_panels_that_fit_a_page(demo):
+    result = analysis_named("yes-no")(demo, benchmark="simulated-visual-evidence")
+    sheet = figure_of(demo, result, FigureStyle(view="changes")).sheet
+    assert sheet.height < 300
+    assert sheet.file("svg", 72).decode().count(">Sim-Alder<") == 1

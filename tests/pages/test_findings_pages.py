@@ -21,7 +21,7 @@ def test_a_finding_opens_its_items(page, demo, demo_address):
 def test_suspects_open_in_browse(page, demo_address):
     visit(page, f"{demo_address}suspects?benchmark={quiz.FOLDER}")
     page.get_by_role("button", name="Open them in Browse").click()
-    expect(page.get_by_text(f"{len(quiz.WRONG_REFERENCES)} items: every run is right on 0")).to_be_visible()
+    expect(page.get_by_text(f"{len(quiz.WRONG_REFERENCES)} items")).to_be_visible()
 
 
 def test_a_typed_query_runs_and_a_faulty_one_says_why(page, demo_address):

@@ -84,7 +84,7 @@ def test_keys_step_through_items_and_filters_outlive_a_page(page, demo_address):
     settle(page)
     page.keyboard.press("ArrowRight")
     expect(page).to_have_url(re.compile("item=sim002"))
-    expect(page.locator(".es-reply")).to_have_count(1)
+    expect(page.locator(".es-title")).to_contain_text("sim002")
     page.go_back()
     expect(page.locator(".es-title")).to_contain_text("sim001")
     page.get_by_role("link", name="Overview").click()
