@@ -25,10 +25,10 @@ def dot_panels(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", 
     headings = list(dict.fromkeys(rows["panel"]))
     if len(headings) < 2 or look.values == "show" or not too_tall(rows, look):
         return dot_intervals(rows, look, title, unit, rule)
-    places, gap = slots(rows["label"]), look.em(1.2)
+    places, gap = slots(rows["label"]), look.em(0.7)
     room = look.width - places.margin(look) - look.em(1)
     word = look.span(word for each in headings for word in each.split())
-    most = int((room + gap) // max(look.em(_LEAST_PANEL) + gap, min(word + look.em(0.3), look.em(12))))
+    most = int((room + gap) // (gap + min(max(look.em(_LEAST_PANEL), word + look.em(0.5)), look.em(12))))
     if most < 2:
         return dot_intervals(rows, look, title, unit, rule)
     across = math.ceil(len(headings) / math.ceil(len(headings) / most))
@@ -56,7 +56,7 @@ def dot_panels(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", 
         ),
         base.mark_text(align="left", dx=1).encode(x="high:Q", text="mark:N"),
     ]
-    lines = [wrap(each, (width + gap) / look.font_size - 0.25, 3, look.serif) for each in headings]
+    lines = [wrap(each, width / look.font_size - 0.45, 3, look.serif) for each in headings]
     header = alt.Header(
         title=quantity(title, unit, look).to_dict()["title"],
         titleOrient="bottom",

@@ -211,7 +211,7 @@ def test_wrapped_lines_fit_and_lose_nothing_unseen(text, room, most):
 
 
 def test_a_caption_keeps_the_inference_and_names_only_the_benchmarks_shown(demo):
-    caption = figure_of(demo, compare(demo, **OCCLUSION), FigureStyle(view="forest")).caption
+    caption = figure_of(demo, analysis_named("compare")(demo, **OCCLUSION), FigureStyle(view="forest")).caption
     assert all(words in caption for words in ("n = ", "McNemar", "Bonett", "Holm"))
     assert not any(words in caption for words in ("paired by item id", "none unscored"))
     caption = figure_of(demo, analysis_named("layers")(demo), FigureStyle()).caption

@@ -135,3 +135,9 @@ def test_runs_without_scores_or_replies(tmp_path):
     for model in "bc":
         write(tmp_path / f"{model}.jsonl", results([None] * 80, category=["x", "y"] * 40))
     assert suspects(open_study(tmp_path)).part("items").frame.empty
+
+
+def test_findings_about_the_last_models_come_last(tmp_path):
+    chances = {"a": np.where(TOPIC == "t1", 0.6, 0.8), "b": 0.8, "c": 0.8, "d": np.where(TOPIC == "t2", 0.0, 0.6)}
+    table = findings(study_of(tmp_path, chances)).table
+    assert table[["model", "minor"]].to_numpy().tolist() == [["a", False], ["d", True]]
