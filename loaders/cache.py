@@ -143,7 +143,7 @@ def _remove(path: Path) -> None:
 
 class _Manifest(msgspec.Struct):
     catalog: Catalog
-    tables: list[str]
+    checksums: dict[str, int]  # by table
     part_stamps: list[tuple[int, int]]
 
 
@@ -152,12 +152,15 @@ def _part_stamps(catalog: Catalog) -> list[tuple[int, int]]:
 
 
 def _write_study(catalog: Catalog, tables: Tables, folder: Path) -> None:
+    """In Arrow's own format, which needs no decoding."""
     folder.mkdir()
+    checksums = {}
     for name, table in tables.items():
-        texts: Any = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-        file = folder / f"{name}.parquet"
-        pq.write_table(table, file, use_dictionary=texts, write_statistics=False, write_page_checksum=True)
-    manifest = msgspec.json.encode(_Manifest(catalog, list(tables), _part_stamps(catalog)))
+        file = folder / f"{name}.arrows"
+        with pa.OSFile(str(file), "w") as stream, pa.ipc.new_stream(stream, table.schema) as writer:
+            writer.write_table(table)
+        checksums[name] = zlib.crc32(_content(file))
+    manifest = msgspec.json.encode(_Manifest(catalog, checksums, _part_stamps(catalog)))
     (folder / "manifest.json.z").write_bytes(zlib.compress(manifest, 1))  # for its checksum
 
 
@@ -166,7 +169,13 @@ def _read_study(folder: Path) -> tuple[Catalog, Tables]:
     if _part_stamps(manifest.catalog) != manifest.part_stamps:
         raise ValueError("a part has changed")
     tables = {}
-    for name in manifest.tables:
-        with pq.ParquetFile(folder / f"{name}.parquet", page_checksum_verification=True) as file:
-            tables[name] = file.read()
+    for name, checksum in manifest.checksums.items():
+        if zlib.crc32(content := _content(folder / f"{name}.arrows")) != checksum:
+            raise ValueError("a table is damaged")
+        tables[name] = pa.ipc.open_stream(content).read_all()
     return manifest.catalog, tables
+
+
+def _content(file: Path) -> Any:
+    with pa.OSFile(str(file)) as stream:
+        return stream.read_buffer()

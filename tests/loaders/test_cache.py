@@ -34,7 +34,7 @@ def test_only_changed_files_are_read_again(tmp_path, cache, monkeypatch):
 def test_the_cache_is_disposable(tmp_path, cache, harm):
     before = tally(tmp_path / "runs")
     if harm == "damaged":
-        for file in cache.rglob("*.parquet"):
+        for file in [*cache.rglob("*.parquet"), *cache.rglob("*.arrows")]:
             file.write_bytes(file.read_bytes()[:50])
     else:
         shutil.rmtree(cache)
@@ -62,6 +62,14 @@ def test_a_changed_byte_in_the_cache_changes_no_result(tmp_path, cache, old, new
     assert whole(tmp_path / "runs") == EXPECTED
 
 
+def test_a_changed_score_in_the_assembled_study_changes_no_result(tmp_path, cache):
+    open_study(tmp_path / "runs")
+    (file,) = cache.rglob("scores.arrows")
+    assert b"\xf0\x3f" in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(b"\xf0\x3f", b"\xe0\x3f"))
+    assert whole(tmp_path / "runs") == EXPECTED
+
+
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_cache_is_done_without(tmp_path, cache, monkeypatch, fault):
     refusing, original = [cache], pq.ParquetWriter.write_table
@@ -82,15 +90,12 @@ def test_a_full_or_read_only_cache_is_done_without(tmp_path, cache, monkeypatch,
 # Loads a folder; dies without a word while it writes the first file whose path holds the second argument.
 LOADING = """
 import os, sys
-import pyarrow.parquet as pq
-from evalsight.loaders import open_study
+from evalsight.loaders import cache, open_study
 from evalsight.queries import accuracy
-original = pq.ParquetWriter.write_table
-def write_table(writer, *more, **options):
-    original(writer, *more, **options)
-    if sys.argv[2] in str(writer.where).split(os.sep):
-        os._exit(9)
-pq.ParquetWriter.write_table = write_table
+original = cache.publish
+def publish(entry, write):
+    original(entry, lambda draft: (write(draft), sys.argv[2] in draft.parts and os._exit(9)))
+cache.publish = publish
 study = open_study(sys.argv[1])
 print(accuracy(study).table["correct"].sum(), len(study.sql("FROM replies")))
 """
