@@ -15,6 +15,7 @@ PARTS = {
     "ten-million": loads.ten_million,
     "ten-million-clicks": clicks.ten_million,
     "shapes": loads.shapes,
+    "formats": loads.other_formats,
     "analyses": sweep.generated,
 }
 

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from .. import generate
+from .. import formats, generate
 from .processes import EVALSIGHT, Command, side_by_side
 
 NOTEBOOK = """
@@ -31,6 +31,13 @@ def shapes() -> None:
     for name, folder in (("100,000 pictures", generate.pictured()), ("5,000 small files", generate.scattered())):
         print(f" {name}")
         _beside_notebook(folder, rounds=1)
+
+
+def other_formats() -> None:
+    studies = {"item table and judges": generate.varied(), "episodes": generate.episodes()}
+    for name, folder in (studies | {form: formats.saved_as(form) for form in formats.WRITERS}).items():
+        print(f" {name}")
+        side_by_side({"first load": _table(folder), "cached": _table(folder)}, rounds=1)
 
 
 def ten_million() -> None:
