@@ -16,6 +16,7 @@ from ..loaders import open_study
 FORMATS = ("text", "csv", "json")
 _PATIENCE = 0.5  # seconds before a progress bar appears
 _BAR = 30
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @contextlib.contextmanager
@@ -54,7 +55,7 @@ def tell(*lines: str) -> None:
 
 def printable(text: str) -> str:
     """Text from a result file cannot move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return _CONTROLS.sub(" ", text)
 
 
 def print_table(
@@ -67,10 +68,12 @@ def print_table(
 
     columns: list[list[str]] = []
     for column in shown_columns(table):
-        texts = [printable(text) for text in (heading(column), *cells(table, column, display))]
-        width = max(map(cell_len, texts))
-        texts.insert(1, "─" * min(width, 60))
-        padded = ((" " * (width - cell_len(text)), text) for text in texts)
-        columns.append([space + text if is_numeric(column) else text + space for space, text in padded])
+        given = [heading(column), *cells(table, column, display)]
+        texts = {text: printable(text) for text in set(given)}
+        width = max(map(cell_len, texts.values()))
+        rule = "─" * min(width, 60)
+        spaces = {key: (" " * (width - cell_len(text)), text) for key, text in (texts | {rule: rule}).items()}
+        padded = {key: space + text if is_numeric(column) else text + space for key, (space, text) in spaces.items()}
+        columns.append([padded[text] for text in (given[0], rule, *given[1:])])
     rows = "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
     print("\n\n".join(filter(None, ["\n".join(map(printable, above)), rows, "\n".join(map(printable, below))])))

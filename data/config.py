@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from filelock import FileLock
 from msgspec import inspect
 
 from .catalog import Role
@@ -188,6 +187,7 @@ def _update(old: Any, new: dict[str, Any]) -> None:
 
 def _save(path: Path, section: str, change: Callable[[Any], None]) -> Config:
     import tomlkit
+    from filelock import FileLock
 
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:

@@ -1,7 +1,8 @@
 """Arrow helpers for the loaders."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +11,14 @@ from numpy.typing import NDArray
 
 pc: Any = pyarrow.compute  # its functions are made at import, where no type checker sees them
 
+T = TypeVar("T")
 Cells: TypeAlias = Any  # an Array or a ChunkedArray
 Indexes = NDArray[np.int64]
+
+
+def names_in(records: Iterable[Iterable[T]]) -> list[T]:
+    """The columns that records make: every key that any has, in order of appearance."""
+    return list(dict.fromkeys(itertools.chain.from_iterable(records)))
 
 
 def map_distinct(cells: Cells, convert: Callable[[Any], Any], kind: pa.DataType) -> Cells:
@@ -30,7 +37,9 @@ def present(cells: Cells) -> NDArray[np.bool_]:
 
 def codes(cells: Cells) -> Indexes:
     """Equal values get equal numbers, from 0 in order of appearance; null is a value."""
-    return np.asarray(pc.index_in(cells, pc.unique(cells)), dtype=np.int64)
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")  # its chunks share one dictionary
+    chunks = [chunk.indices for chunk in getattr(encoded, "chunks", [encoded])]
+    return np.concatenate([np.empty(0, np.int64), *chunks], dtype=np.int64)
 
 
 def joint_codes(columns: Sequence[Cells]) -> Indexes:

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..data.wording import count, listing
-from .arrow import Cells, last_rows, pc, present
+from .arrow import Cells, first_rows, last_rows, pc, present
 from .rows import FIXED, column, family
 from .source import Parsed, Report, RunInfo
 from .values import as_text, is_blank
@@ -58,14 +58,14 @@ class Part:
 
 
 def write_part(parsed: Parsed, file: Path) -> None:
-    rows, problems = _checked(parsed.rows)
+    rows, ids, problems = _checked(parsed.rows)
     reports = list(parsed.reports)
     if problems:
         main = reports[0]
         status = "warning" if main.status == "loaded" else main.status
         reports[0] = Report(main.path, status, main.rows, " ".join([*problems, main.message]).strip())
     filled = [name for name in rows.column_names if rows[name].null_count < rows.num_rows]
-    about = About(reports, list(parsed.runs), filled, _sample(rows), list(parsed.embedded))
+    about = About(reports, list(parsed.runs), filled, _sample(rows, ids), list(parsed.embedded))
     _write_pictures(parsed.embedded, _picture_folder(file))
     rows = rows.append_column("empty", is_blank(rows["reply"])).append_column("failed", pc.is_valid(rows["error"]))
     rows = rows.append_column("stepped", pc.is_valid(rows["steps"]))
@@ -114,8 +114,8 @@ def _write_pictures(pictures: Mapping[str, bytes], folder: Path) -> None:
             draft.replace(folder / name)
 
 
-def _checked(rows: pa.Table) -> tuple[pa.Table, list[str]]:
-    """With every fixed column, an id in every row, no row twice, and scores in 0..1."""
+def _checked(rows: pa.Table) -> tuple[pa.Table, Cells, list[str]]:
+    """With every fixed column, an id in every row, no row twice, and scores in 0..1. Also, the distinct ids."""
     columns = dict(zip(rows.column_names, rows.columns, strict=True))
     columns |= {name: pa.nulls(rows.num_rows, kind) for name, kind in FIXED.items() if name not in columns}
     problems: list[str] = []
@@ -128,25 +128,25 @@ def _checked(rows: pa.Table) -> tuple[pa.Table, list[str]]:
     if nameless := rows["item"].null_count:
         problems.append(f"{count(nameless, 'row')} with no id left out.")
         rows = rows.filter(present(rows["item"]))
-    if pc.count_distinct(rows["item"]).as_py() < rows.num_rows:
+    if len(ids := pc.unique(rows["item"])) < rows.num_rows:
         kept = last_rows([rows[name] for name in ("item", "run", "repeat", "rater")])
         if len(kept) < rows.num_rows:
             again = pc.unique(rows["item"].take(np.setdiff1d(np.arange(rows.num_rows), kept))).to_pylist()
             problems.append(f"{count(rows.num_rows - len(kept), 'row')} replaced by a later one of the same id")
             problems[-1] += f" ({listing(again)}). If they are repeats, number them in a column named repeat."
             rows = rows.take(kept)
-    return rows, problems
+    return rows, ids, problems
 
 
-def _sample(rows: pa.Table) -> Sample:
+def _sample(rows: pa.Table, ids: Cells) -> Sample:
     if not rows.num_rows:
         return {}
     # Lowest as numbers are: as text, the lowest of 1 to 9,000 and of 1 to 90 have next to none in common.
-    distinct = pc.unique(rows["item"])
-    keys = pa.table({"length": pc.binary_length(distinct), "id": distinct})
-    lowest = pc.select_k_unstable(keys, _SAMPLED, [("length", "ascending"), ("id", "ascending")])
+    keys = pa.table({"length": pc.binary_length(ids), "id": ids})
+    lowest = ids.take(pc.select_k_unstable(keys, _SAMPLED, [("length", "ascending"), ("id", "ascending")]))
+    places = np.asarray(pc.fill_null(pc.index_in(rows["item"], lowest), -1))
     chosen = np.zeros(rows.num_rows, bool)
-    chosen[pc.index_in(distinct.take(lowest), rows["item"].combine_chunks())] = True
+    chosen[first_rows(places, places >= 0, len(lowest))] = True
     texts = [
         as_text(rows[name].filter(chosen)).to_pylist() if name in rows.column_names else [None] * len(lowest)
         for name in ("item", "question", "reference", column("facet", "category"))

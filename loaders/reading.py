@@ -67,14 +67,15 @@ def _parts(
     sources = sorted(_claims(listing, settings), key=lambda claimed: claimed[1].path)
     sizes = [sum(listing.files[path].stamp[0] + 1 for path in source.files) for _, source in sources]
     parts: list[Part] = []
-    done, total, start, long_load = 0, sum(sizes), time.monotonic(), False
+    done, total, long_load = 0, sum(sizes), False
+    starts = {clock: clock() for clock in (time.monotonic, time.process_time)}
     threads = min(_cores(), _MOST_THREADS)
     pool, crew = ThreadPoolExecutor(threads), Crew(threads - 1)
     try:
         for each, size in zip(pool.map(part, sources), sizes, strict=True):
             parts.append(each)
             done += size
-            spent = time.monotonic() - start
+            spent = min(clock() - start for clock, start in starts.items())  # waiting is not work that can be shared
             long_load |= spent > _LONG / 4 and spent * (total - done) / done > _LONG
             if progress:
                 progress(done / total, listing.files[each.source].name)

@@ -15,12 +15,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
 from ..data.catalog import Shape, Step
+from .arrow import names_in
 from .source import Parsed, Report, RunInfo
 from .values import as_text
 
@@ -77,14 +79,14 @@ class Row:
 
 def parsed(rows: Sequence[Row], reports: Sequence[Report]) -> Parsed:
     runs = {run: index for index, run in enumerate(dict.fromkeys(row.run for row in rows if row.run))}
-    fixed = {name: [getattr(row, name) for row in rows] for name in FIXED}
+    fixed = {name: list(map(attrgetter(name), rows)) for name in FIXED}
     fixed["run"] = [runs.get(run) for run in fixed["run"]]
     fixed["steps"] = [_json(steps) for steps in fixed["steps"]]
     columns = {name: pa.array(values, FIXED[name]) for name, values in fixed.items()}
 
     def across(attribute: str) -> Iterator[tuple[Any, list[Any]]]:
-        mappings = [getattr(row, attribute) for row in rows]
-        for key in dict.fromkeys(key for mapping in mappings for key in mapping):
+        mappings = list(map(attrgetter(attribute), rows))
+        for key in names_in(mappings):
             yield key, [mapping.get(key) for mapping in mappings]
 
     columns |= {column("score", *key): pa.array(values, pa.float64()) for key, values in across("scores")}
@@ -120,7 +122,7 @@ def _json(values: Sequence[Any] | None) -> str | None:
 
 
 def _facet(values: list[Any]) -> pa.Array:
-    if all(value is None or type(value) in (int, float) for value in values):
+    if set(map(type, values)) <= {int, float, type(None)}:
         return pa.array(values, pa.float64())
     texts = (SEVERAL.join(value) if isinstance(value, list | tuple) else value for value in values)
     return pa.array([None if text is None else str(text).strip() or None for text in texts], pa.string())

@@ -50,8 +50,8 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
 
 
 def _sampled(frame: Frame, keys: Iterable[Key]) -> Frame:
-    rows = np.arange(0, frame.size, frame.size // _SAMPLED + 1)
-    return Frame({key: frame.columns[key].take(rows) for key in keys}, len(rows))
+    rows = np.arange(frame.size) % (frame.size // _SAMPLED + 1) == 0  # `take` would first copy all the replies
+    return Frame({key: frame.columns[key].filter(rows) for key in keys}, int(rows.sum()))
 
 
 def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:

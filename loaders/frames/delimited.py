@@ -11,8 +11,9 @@ import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv
 
-from ..arrow import pc
+from ..arrow import Cells, pc
 from ..source import BadFile
+from ..values import is_blank
 from .frame import Frame
 from .grids import HEADER_WITHIN, column_keys, from_grid, header_fit, header_row
 from .packed import contents
@@ -25,7 +26,7 @@ _LARGE = 1 << 18  # bytes
 def read_delimited(path: Path) -> Frame:
     csv.field_size_limit(2**31 - 1)
     data, problems = contents(path)
-    if not data.strip():
+    if not data or data.isspace():
         raise BadFile(path, "The file is empty.")
     if len(data) > _LARGE and not problems and (frame := _regular(data.removeprefix(codecs.BOM_UTF8))):
         return frame
@@ -98,8 +99,8 @@ def _regular(data: bytes) -> Frame | None:
         return None
     # Arrow lets a stray quotation mark swallow the rows after it.
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {delimiter}\r\n][^{delimiter}\r\n]*)?)'
-    whole = pa.array([data], pa.large_binary())
-    if b'"' in data and not pc.match_substring_regex(whole, rf"\A{cell}(?:[{delimiter}\r\n]{cell})*\z")[0].as_py():
+    whole = rf"\A{cell}(?:[{delimiter}\r\n]{cell})*\z"
+    if b'"' in data and not _any(pc.match_substring_regex(pa.array([data], pa.large_binary()), whole)):
         return None
     numbered = [str(index) for index in range(len(header))]
     try:
@@ -111,11 +112,19 @@ def _regular(data: bytes) -> Frame | None:
         )
     except pa.ArrowException:
         return None
-    cells = [pc.utf8_ltrim(each, " ") for each in table.columns]
+    cells = [pc.utf8_ltrim(each, " ") if _any(pc.starts_with(each, " ")) else each for each in table.columns]
     again = functools.reduce(pc.and_, (pc.equal(each, each[0]) for each in cells))
-    blank = functools.reduce(pc.and_, (pc.or_(pc.equal(each, ""), pc.utf8_is_space(each)) for each in cells))
-    kept = pc.invert(pc.or_(again, blank))
+    blank = functools.reduce(pc.and_, map(is_blank, cells))
+    kept = pc.invert(pc.or_(again, blank))[1:]
     places, problems = column_keys(rows, 0)
-    body = {key: cells[index].filter(kept) for key, index in places.items()}
-    columns = {key: pc.if_else(pc.equal(each, ""), None, each) for key, each in body.items()}
-    return Frame(columns, pc.sum(kept).as_py(), problems)
+
+    def body(column: Cells) -> Cells:
+        """Long texts are copied only where something changes."""
+        column = column[1:] if pc.all(kept).as_py() else column[1:].filter(kept)
+        return pc.if_else(empty, None, column) if _any(empty := pc.equal(column, "")) else column
+
+    return Frame({key: body(cells[index]) for key, index in places.items()}, pc.sum(kept).as_py() or 0, problems)
+
+
+def _any(flags: Cells) -> bool:
+    return bool(pc.any(flags).as_py())

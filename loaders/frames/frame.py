@@ -1,17 +1,15 @@
 """A table as a file gave it. Nested objects are flattened, so a column is named by a path of keys."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import pyarrow as pa
 
-from ..arrow import Cells, pc
+from ..arrow import Cells, names_in, pc
 from ..values import as_text, text_of
 
-T = TypeVar("T")
 Key = tuple[str, ...]
 
 RECORD_KEY: Key = ("",)  # the column that holds the keys, where records are keyed by id
@@ -37,11 +35,6 @@ class Frame:
 
 def from_records(records: Sequence[Mapping[str, Any]], problems: Sequence[str] = ()) -> Frame:
     return Frame(dict(_object_columns((), records)), len(records), problems)
-
-
-def names_in(records: Iterable[Iterable[T]]) -> list[T]:
-    """Every key that any record has, in order of appearance."""
-    return list(dict.fromkeys(itertools.chain.from_iterable(records)))
 
 
 def _object_columns(key: Key, records: Sequence[Mapping[str, Any]]) -> Iterator[tuple[Key, Cells]]:

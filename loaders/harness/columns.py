@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..arrow import Cells
-from ..frames.frame import Frame, from_records, names_in
+from ..arrow import Cells, names_in
+from ..frames.frame import Frame, from_records
 from ..item_columns import Columns
 from ..layout import layout_of
 from ..names import DETAILS, ROLES, normal

@@ -10,8 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from ....data.wording import count
-from ...arrow import pc
-from ...frames.frame import names_in
+from ...arrow import names_in, pc
 from ...frames.json_files import load
 from ...harness.columns import Columns, described, number_columns, numbers, texts
 from ...rows import column

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ....data.config import Columns
 from ....data.wording import listing
+from ...arrow import names_in
 from ...frames.frame import typed
 from ...rows import column, parsed
 from ...source import BadFile, Parsed, Report, Source, report
@@ -80,7 +81,7 @@ def _with_fields(table: pa.Table, records: Sequence[Record]) -> pa.Table:
     table = table.drop_columns(
         [name for name in table.column_names if name.startswith('["') and table[name].null_count == len(records)]
     )
-    for name in dict.fromkeys(name for record in records for name in record if name.startswith("field:")):
+    for name in (name for name in names_in(records) if name.startswith("field:")):
         values = [record.get(name) for record in records]
         cells = typed(values, set(map(type, values)) - {type(None)})
         table = table.append_column(column("field", name.removeprefix("field:")), cells)

@@ -102,4 +102,4 @@ class Devices:
             self._by_name |= {name: device for device in devices for name in device.names}
 
     def find(self, category: str | None, device: str | None) -> Device | None:
-        return self._by_name.get((_key(category or ""), _key(device or "")))
+        return self._by_name.get((_key(category or ""), _key(device or ""))) if self._by_name else None

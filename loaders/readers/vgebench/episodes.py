@@ -1,5 +1,6 @@
 """Records of episodes become rows: the file's own scores where it has them, and the replay's where it has not."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from .replay import Played, Task, episode_values, replay
 from .sheets import Record
 from .trajectories import labels, steps_in, view_name
 
+_SCORES = tuple(("success" if name == "sr" else name, "") for name in RATES)
 _AFFIXES = r"(?:results?|scores?|scored|evaluation|evaluated|eval|metrics|trajectories|episodes)"
 # Running out of steps is how an episode fails, not an error that broke it off.
 _OUT_OF_STEPS = re.compile(
@@ -74,7 +76,7 @@ class Episodes:
         numbered = [f"{number}. {text}" for number, text in enumerate(instructions, 1)]
         row = Row(
             record["item"],
-            self._run(record),
+            _run(record.get("model") or self._model, *map(record.get, ("condition", "benchmark", "rater"))),
             repeat=record.get("repeat"),
             rater=record.get("rater"),
             error=None if _OUT_OF_STEPS.search(record.get("error") or "") else record.get("error"),
@@ -94,24 +96,18 @@ class Episodes:
             self._trouble(row, _DISAGREES)
         if "sr" in self._own and record.get("sr") is None and not row.error:
             self._trouble(row, _NO_VERDICT)
-        self._computed |= {name for name, value in computed.items() if value is not None and name not in self._own}
+        if computed:
+            self._computed |= {name for name, value in computed.items() if value is not None and name not in self._own}
         values = computed | {name: record.get(name) for name in self._own if name != "gvpe"}
         if "sr" not in self._own and values.get("sr") is None and (share := values.get("ssr")) is not None:
             values["sr"] = float(share == 1)
             self._computed.add("sr")
-        row.scores = {("success" if name == "sr" else name, ""): values.get(name) for name in RATES}
+        row.scores = dict(zip(_SCORES, map(values.get, RATES), strict=True))
         row.measures = {name: value for name, value in values.items() if name not in RATES}
         return row
 
     def _trouble(self, row: Row, what: str) -> None:
         self._troubles[what].append(row.item or "no id")
-
-    def _run(self, record: Record) -> RunInfo:
-        model = record.get("model") or self._model
-        human = bool(record.get("rater")) or model.lower() in ("human", HUMANS)
-        return RunInfo(
-            HUMANS if human else model, record.get("condition") or BASE, record.get("benchmark"), pooled=human
-        )
 
     def _replayed(
         self, row: Row, record: Record, device: Device | None, goals: tuple[str, ...]
@@ -139,6 +135,12 @@ class Episodes:
         if task.plan is None:
             self._trouble(row, _NO_MACHINE if device is None else _NO_ROUTE if task.view else "that name no view")
         return episode_values(task, played, record.get("sr"))
+
+
+@functools.lru_cache(1024)
+def _run(model: str, condition: str | None, benchmark: str | None, rater: str | None) -> RunInfo:
+    human = bool(rater) or model.lower() in ("human", HUMANS)
+    return RunInfo(HUMANS if human else model, condition or BASE, benchmark, pooled=human)
 
 
 def _describe(row: Row, task: Task, played: Sequence[Played], device: Device | None) -> None:

@@ -54,8 +54,9 @@ def label(value: Any) -> str | None:
 
 
 def labels(cell: Any, separators: str = r"->|→|[,;|\n]") -> tuple[str, ...]:
-    listed = [] if cell is None else members(cell)
-    if listed is None:
+    if cell is None:
+        return ()
+    if (listed := members(cell)) is None:
         listed = [each.strip(" '\"") for each in re.split(separators, (text_of(cell) or "").strip("[] "))]
     return tuple(text for each in listed if (text := label(each)))
 
