@@ -42,7 +42,7 @@ def dot_panels(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", 
         hollow=rows.get("hollow", False),
         mark=["†" * each for each in marked],
     )
-    axis = quantity("", unit, look, tickCount=max(2, int(width // look.em(3))))
+    axis = quantity("", unit, look, tickCount=max(2, int(width // look.em(3))), labelFlush=True)
     axis["title"] = None
     base, once = alt.Chart().encode(y=y), alt.Chart().transform_aggregate(rows="count()")
     colour = {"field": "colour", "type": "nominal", "scale": None}

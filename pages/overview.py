@@ -12,16 +12,22 @@ from .widgets.view import View
 
 def show(view: View) -> None:
     top = st.container()
-    show_result(view, ranks(view.study, view.selection))
+    ranking = ranks(view.study, view.selection)
+    if ranking.table["accuracy"].notna().any():
+        show_result(view, ranking)
+    else:
+        show_finding(ranking)
+        say("Browse shows the replies, and lets you score them. Data > Files can name a column of verdicts.")
+    below = st.container()
     if any(run.headlines for run in view.scope.runs):
         _headline(view)
     if composition.needs.met(view.study, view.benchmark):
         _composition(view)
     # The search comes last, so that the rest of the page does not wait for it.
     if findings.needs.met(view.study, view.benchmark):
-        with top:
-            with st.spinner("Searching the slices for findings"):
-                result = findings(view.study, view.selection)
+        with below, st.spinner("Searching the slices for findings"):
+            result = findings(view.study, view.selection)
+        with below if result.table.empty else top:
             finding_cards(view, result)
 
 

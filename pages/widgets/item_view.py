@@ -24,6 +24,7 @@ from .view import View
 
 _VIEWER = {"scrollZoom": True, "displaylogo": False, "modeBarButtons": [["zoomIn2d", "zoomOut2d", "resetScale2d"]]}
 _LATEX = re.compile(r"(\$|\\[(\[])[^$]*(\\[a-z]{2}|[\^_]\{)")
+_LONG_FRACTION = re.compile(r"^-?\d{1,4}\.\d{7,}$")
 _MOST_ACROSS = 4  # pictures
 _MOST_NUMBERS = 3  # as chips
 
@@ -78,7 +79,10 @@ def _facets(view: View, item: Item, numeric: bool) -> dict[str, str]:
     folded = numbers if len(numbers) > _MOST_NUMBERS else []
     name = view.study.display.name
     return {
-        name(facet): ", ".join(map(name, values))
+        name(facet).replace("_", " "): ", ".join(
+            _LONG_FRACTION.sub(lambda found: f"{float(found[0]):.4g}", name(value)) if facet in numbers else name(value)
+            for value in values
+        )
         for facet, values in item.facets.items()
         if (facet in folded) == numeric
     }

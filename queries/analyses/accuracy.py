@@ -78,6 +78,8 @@ def _overall_finding(scope: Scope, table: pd.DataFrame) -> str:
     else:
         second = models.iloc[1]
         lead = f"{points(best['accuracy'] - second['accuracy'])} above {name(second['model'])}"
+        if best["items"] != second["items"]:
+            lead += f", but on {count(best['items'], 'item')} against {second['items']:,.0f}"
         sentence = f"{name(best['model'])} scores highest{_setting(scope, best)}, {score}, {lead}"
     return sentence + (f"; people score {percent(people['accuracy'].iloc[0])}." if len(models) and len(people) else ".")
 

@@ -80,6 +80,6 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if differ:
         check = f"the harness's own summary differs on {differ:,} of {count(agree + differ, 'figure')} checked"
     elif agree:
-        check = "the harness's own summary agrees" + (f" on all {agree:,} figures checked" if agree > 1 else "")
+        check = "the harness's own summary agrees" + f" on the {agree:,} figures checked" * bool(agree > 1)
     name = display.run(first["model"], first["condition"])
     return f"{name} has {first['text']} for {first['metric']}{where}{rank}; {check}."

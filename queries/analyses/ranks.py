@@ -65,9 +65,12 @@ def _contenders(scope: Scope, table: pd.DataFrame) -> str:
     if len(first) < 2:
         return ""
     if first["rank_worst"].iloc[0] == 1:
-        return f" {scope.study.display.name(first['model'].iloc[0])} leads every other model significantly."
+        leader = scope.study.display.name(first["model"].iloc[0])
+        return f" {leader}'s lead{' over every other model' * (len(first) > 2)} is significant."
     rivals = first.loc[first["rank_best"] == 1, "model"].map(scope.study.display.name)
     if len(rivals) < 2:
         return ""
+    if len(first) == 2:
+        return " The gap is not significant."
     who = listing(rivals) if len(rivals) <= 3 else count(len(rivals), "model")
     return f" On this sample, first place is open between {who}."

@@ -151,4 +151,4 @@ def test_totals_are_ranked_by_unpaired_tests(tmp_path):
         write(tmp_path / model / "results" / "perturbation_results.json", {"normal": counts, "black_p0.5": counts})
     result = ranks(open_study(tmp_path), condition="normal")
     assert result.table["rank"].tolist() == ["1", "2"]
-    assert "leads every other model significantly" in result.finding
+    assert "Big-7B's lead is significant" in result.finding
