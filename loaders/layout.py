@@ -18,6 +18,7 @@ from .verdicts import Scores, by_content, confirmed
 _NESTED_ROLES = ("question", "reference", "picture", "options")  # also looked for inside objects
 _CONTENT = ("text", "content", "value", "path", "message")  # the field that an object stands for
 _HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
+_GRADES = (("model",), ("content",), ("score",))
 _DOUBTS = {
     "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
     "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
@@ -34,7 +35,7 @@ class Layout:
     settings: dict[str, Key] = field(default_factory=dict)  # such as `temperature`
     values: dict[str, float] = field(default_factory=dict)  # the user's meanings of the words in score columns
     scale: tuple[float, float] | None = None
-    mapped: bool = False  # the user named its score columns
+    mapped: bool = False  # its scores are surely those of items: the user named them, or they list their graders
     doubts: list[str] = field(default_factory=list)  # why a column that is named as a score was not taken for one
 
 
@@ -57,6 +58,8 @@ def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout: 
     keys = {tuple(map(normal, key)): key for key in reversed(frame.columns) if key not in taken}
     keys = dict(reversed(keys.items()))  # of two names that differ only in case, the first
     roles = _roles(frame, keys, {role: each for role, each in chosen.items() if role in names.ROLES})
+    if graded := "model" not in chosen and _lists_graders(frame, roles):
+        del roles["model"]
     if "score" in chosen:
         scores, others = {(column_name(key), ""): key for key in chosen["score"]}, {}
     else:
@@ -80,8 +83,14 @@ def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout: 
         values=settings.values,
         scale=settings.scale,
         doubts=[_DOUBTS[meaning] for meaning in others if meaning in _DOUBTS and not scores],
-        mapped=bool(chosen.get("score") or settings.columns.models),
+        mapped=graded or bool(chosen.get("score") or settings.columns.models),
     )
+
+
+def _lists_graders(frame: Frame, roles: dict[str, Key]) -> bool:
+    """In MM-Vet's grades, `model` lists the judge that gave each score."""
+    listed = (key in frame.columns and pa.types.is_list(frame.columns[key].type) for key in _GRADES)
+    return "reply" not in roles and "model" in roles and all(listed)
 
 
 def _chosen(frame: Frame, settings: FileSettings) -> dict[str, list[Key]]:
@@ -172,9 +181,11 @@ def _likely_scores(
     scores, others = _scores(keys, roles), {}
     if not settings.values and not settings.scale:
         scores, others = confirmed(frame, scores, roles)
-    if not scores and "reply" in roles:
+    if not scores and roles.keys() & {"reply", "question"}:
         taken = {key for role, key in roles.items() if role != "judge"}
-        scores = by_content(frame, (key for key in keys.values() if key not in taken))
+        # With no reply, it could be an item table, whose `answer_correct` tells of the item.
+        free = (key for name, key in keys.items() if key not in taken and ("reply" in roles or name == ("result",)))
+        scores = by_content(frame, free, "reply" in roles)
     return scores, others
 
 

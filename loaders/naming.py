@@ -26,7 +26,7 @@ _MOST_OVERLAP = 0.02  # a distributed sampler pads its shards with a few items
 
 
 def named(parts: Sequence[Part], listing: Listing, settings: Settings) -> list[Part]:
-    parts = _with_shards_joined(without_twins(parts, settings), listing)
+    parts = _with_subjects_joined(_with_shards_joined(without_twins(parts, settings), listing))
     return [_with_roles(_with_names(part, settings), settings) for part in parts]
 
 
@@ -56,6 +56,29 @@ def _with_shards_joined(parts: Sequence[Part], listing: Listing) -> list[Part]:
             if lacking := bool(stated and int(stated[1]) > len(shards)):
                 message += " Their names speak of more: add the others."
             joined |= {shard: _with_runs(shard, [whole], message, lacking) for shard in shards}
+    return [joined.get(part, part) for part in parts]
+
+
+def _with_subjects_joined(parts: Sequence[Part]) -> list[Part]:
+    """MMMU writes MODEL/Art/parsed_output.json, and BLINK MODEL/Counting.json. Their ids show the subject."""
+    sets: dict[tuple[Path, str, str], dict[str, Part]] = defaultdict(dict)
+    for part in parts:
+        path, runs = plain_name(part.source), part.about.runs
+        if len(runs) != 1 or runs[0].model != path.stem or not part.narrow.num_rows:
+            continue
+        ids = part.narrow["item"]
+        for subject, folder, name in ((path.parent.name, path.parent.parent, path.stem), (path.stem, path.parent, "")):
+            pattern = rf"^(dev|val|validation|test)_{re.escape(subject)}_\d+$"
+            if re.match(pattern, ids[0].as_py() or "") and pc.all(pc.match_substring_regex(ids, pattern)).as_py():
+                sets[folder, name, runs[0].condition][subject] = part
+                break
+    joined: dict[Part, Part] = {}
+    for (folder, name, _), subjects in sets.items():
+        message = f"One of {len(subjects)} subjects of the run {folder.name}."
+        tag = "/".join(filter(None, (folder.parent.name, name)))
+        for part in subjects.values() if len(subjects) > 1 else ():
+            whole = replace(part.about.runs[0], model=folder.name, pooled=True, tag=tag)
+            joined[part] = _with_runs(part, [whole], message)
     return [joined.get(part, part) for part in parts]
 
 

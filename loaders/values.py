@@ -15,6 +15,7 @@ from .arrow import Cells, map_distinct, pc
 
 _RIGHT = {"true", "yes", "correct", "right", "pass", "passed", "success", "✓", "✔", "wahr", "vrai"}
 _WRONG = {"false", "no", "incorrect", "wrong", "fail", "failed", "failure", "✗", "✘", "falsch", "faux"}
+_WRONG |= {"wrong_format", "not_attempted", "not attempted"}  # ScreenSpot-Pro and SimpleQA count these against a model
 _WORDS = dict.fromkeys(_RIGHT, 1.0) | dict.fromkeys(_WRONG, 0.0)
 _NO_VALUE = {"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–"}
 # A letter is a verdict only if the whole column keeps to one such alphabet, and shows the second letter of it:

@@ -75,7 +75,7 @@ def _is_confidence(frame: Frame, score: Cells, roles: dict[str, Key]) -> bool:
     return bool(same.sum() >= _FEWEST_MATCHES and np.mean(fractional[same]) > 0.8)
 
 
-def by_content(frame: Frame, keys: Iterable[Key]) -> Scores:
+def by_content(frame: Frame, keys: Iterable[Key], has_replies: bool) -> Scores:
     """For a file with no usual score column: those such as `judge` or `result`, if all their values are verdicts."""
     found: Scores = {}
     for key in keys:
@@ -88,7 +88,8 @@ def by_content(frame: Frame, keys: Iterable[Key]) -> Scores:
         ):
             continue
         words = set(pc.unique(pc.utf8_lower(as_label(frame.columns[key]))).drop_null().to_pylist())
-        plain = words & _PLAIN_VERDICTS or (name == "result" and words == {"0", "1"} and _has_open_answers(frame))
+        binary = name == "result" and words == {"0", "1"}
+        plain = words & _PLAIN_VERDICTS or (binary and has_replies and _has_open_answers(frame))
         if len(words) > 4 or (name in _OUTCOMES and not plain):
             continue
         scores, problem = as_score(frame.columns[key])

@@ -54,6 +54,9 @@ def read(source: Source) -> Parsed:
     experiment = _experiment(source.path, trials[0]["subj"])
     levels, folders = {_level(trial) for trial in trials}, _picture_folders(experiment)
     rows = [_row(trial, _run(trial, experiment, levels), folders) for trial in trials]
+    if len({(row.item, row.reference) for row in rows}) > len({row.item for row in rows}):
+        for row in rows:  # pictures are numbered within their category's folder
+            row.item = f"{row.reference}/{row.item}"
     _number_repeats(rows)
     return parsed(rows, [report(source.path, frame.size, f"Trials of {experiment}.", problems)])
 
@@ -65,8 +68,10 @@ def _experiment(path: Path, observer: str) -> str:
 
 
 def _level(trial: dict[str, Any]) -> str:
-    """One file's 0.10 is another's 0.1."""
-    return trial.get("condition") or "0" if trial["level"] is None else f"{trial['level']:.10g}"
+    """One file's 0.10 is another's 0.1. Where an experiment has no levels, people's files say 0 and networks' NaN."""
+    if trial["level"] is not None:
+        return f"{trial['level']:.10g}"
+    return "0" if (name := trial.get("condition") or "NaN").lower() in ("nan", "na") else name
 
 
 def _is_person(trial: dict[str, Any]) -> bool:

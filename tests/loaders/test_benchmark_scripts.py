@@ -65,3 +65,62 @@ def test_questions_that_are_numbered_within_their_video(tmp_path):
     assert tally(path, keys=("model", "condition")) == {("sim", "base"): (4, 6, 0)}
     assert open_study(path).runs[0].clustered
     assert "start again" in reports(path)["sim.json"].message
+
+
+@pytest.mark.parametrize("place", ["{}/parsed_output.json", "{}.json"])
+def test_a_file_for_each_subject_is_one_run(tmp_path, place):
+    for model, subject in itertools.product(("alder", "birch"), ("Art", "Art_Theory")):
+        ids = [f"validation_{subject}_{i}" for i in range(3)]
+        write(tmp_path / model / place.format(subject), results([1, 0, model == "alder"], id=ids))
+    assert tally(tmp_path) == {"alder": (4, 6, 0), "birch": (2, 6, 0)}
+
+
+def test_a_file_for_each_benchmark_is_not(tmp_path):
+    for name in ("charts", "maps"):
+        write(tmp_path / "alder" / f"{name}.json", results([1, 0], id=[f"{name}_1", f"{name}_2"]))
+    assert len(open_study(tmp_path).runs) == 2
+
+
+@pytest.mark.parametrize("word", ["NOT_ATTEMPTED", "wrong_format"])
+def test_an_answer_that_was_not_given_is_wrong(tmp_path, word):
+    assert tally(write(tmp_path / "sim.json", results(["correct", "incorrect", word]))) == {"sim": (1, 3, 0)}
+
+
+def test_mm_vets_models_are_its_graders(tmp_path):
+    grades = {f"v1_{i}": {"model": [f"judge-{i % 2}"], "content": ["0.5"], "score": [0.5]} for i in range(4)}
+    assert tally(write(tmp_path / "sim.json", grades)) == {"sim": (2, 4, 0)}
+
+
+def test_a_result_in_words_needs_no_reply(tmp_path):
+    rows = [{"question": f"Sum {i}?", "result": word} for i, word in enumerate(["correct", "fail", "fail"])]
+    assert tally(write(tmp_path / "sim.json", rows)) == {"sim": (1, 3, 0)}
+
+
+def test_answers_to_pope_ask_for_its_labels_and_may_name_their_picture(tmp_path):
+    asked = [
+        {"question_id": i, "image": f"{i}.jpg", "text": f"Is there a {thing} in the image?"}
+        for i, thing in enumerate(["kite", "boat"], 1)
+    ]
+    write(tmp_path / "sim.jsonl", [each | {"prompt": each["text"], "text": "Yes"} for each in asked])
+    assert "coco_pope_*.json" in reports(tmp_path)["sim.jsonl"].message
+    write(tmp_path / "coco_pope_random.jsonl", [asked[0] | {"label": "yes"}, asked[1] | {"label": "no"}])
+    assert tally(tmp_path) == {"sim": (1, 2, 0)}
+
+
+TRIALS = "subj,session,trial,rt,object_response,category,condition,imagename\n"
+
+
+def test_networks_with_no_level_pair_with_people(tmp_path):
+    write(
+        tmp_path / "edge_subject-01_session_1.csv",
+        TRIALS + "subject-01,1,1,0.5,cat,cat,0,0001_edg_s01_0_cat_00_cat1.png",
+    )
+    write(tmp_path / "edge_net_session-1.csv", TRIALS + "net,1,1,NaN,dog,cat,NaN,cat1.png")
+    study = open_study(tmp_path)
+    assert [run.condition for run in study.runs] == ["base", "base"]
+    assert len(study.sql("FROM items")) == 1
+
+
+def test_pictures_of_one_name_in_two_categories_are_two_items(tmp_path):
+    write(tmp_path / "own_net_session-1.csv", TRIALS + "net,1,1,NaN,dog,cat,NaN,1.png\nnet,1,2,NaN,dog,dog,NaN,1.png")
+    assert len(open_study(tmp_path).sql("FROM items")) == 2

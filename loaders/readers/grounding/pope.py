@@ -13,6 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ....data.wording import count
+from ...frames import reader_of
 from ...frames.json_files import load_records
 from ...rows import Row, parsed
 from ...rules import yes_no
@@ -53,11 +54,22 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
     listed = {path: first for path, first in heads.records("question_id", "image", "text") if _entity(first["text"])}
     labels = [path for path, first in listed.items() if first.keys() == {"question_id", "image", "text", "label"}]
     questions = [path for path, first in listed.items() if first.keys() == {"question_id", "image", "text", "category"}]
-    for path, first in heads.records() if labels else ():
-        official = first.keys() == {"question", "answer"} and _entity(first["question"])
-        llava = {"question_id", "text"} <= first.keys() <= LLAVA_KEYS and _entity(first.get("prompt"))
-        if official or llava:
-            yield path, *by_nearness(labels, path), *(by_nearness(questions, path)[:1] if llava else ())
+    official = [
+        path
+        for path, first in heads.records("question", "answer")
+        if first.keys() <= {"question_id", "question", "answer"} and _entity(first["question"])
+    ]
+    llava = [
+        path
+        for path, first in heads.records("question_id", "prompt", "text")
+        if first.keys() <= LLAVA_KEYS | {"image"} and _entity(first["prompt"])
+    ]
+    # Without POPE's labels, another table may hold the references, and so may an `answer`.
+    others = {path for path in heads.text if reader_of(path)} - {*llava, *questions}
+    for path in official if labels else ():
+        yield path, *by_nearness(labels, path)
+    for path in llava if labels or not others else ():
+        yield path, *by_nearness(labels, path), *by_nearness(questions, path)[:1]
 
 
 LLAVA_KEYS = frozenset(("question_id", "prompt", "text", "answer_id", "model_id", "metadata"))
@@ -140,7 +152,8 @@ def _labels_for(
     fitting = [path for path in labels if not split or _split_in(path) in (split, None)]
     same = {path: sum(bool(_listed(each, labels[path], each.number)) for each in answers) for path in fitting}
     if not same:
-        problems.append(f"{what} left unscored, for lack of labels. Add coco_pope_{split}.json")
+        wanted = f"coco_pope_{split}.json" if split else "the folder with POPE's coco_pope_*.json"
+        problems.append(f"{what} left unscored, for lack of labels. Add {wanted}")
         return None
     best = max(same, key=same.__getitem__)
     differ = f"{best.name} asks another question for {len(answers) - same[best]:,} of the {what}"
