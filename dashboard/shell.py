@@ -68,13 +68,17 @@ def _navigate(study: Study, desk: Desk) -> None:
             functools.partial(_show, study, desk, page),
             title=page.title,
             icon=f":material/{page.icon}:",
-            url_path=page.module,
+            url_path="home" if page is offered[0] else page.module,
             default=page is offered[0],
             visibility="visible" if page in offered else "hidden",
         )
         for page in PAGES
     }
     groups = {page.group: [pages[each.module] for each in PAGES if each.group == page.group] for page in PAGES}
+    # Streamlit serves the default page only at the root, so a hidden twin answers under its name.
+    first = offered[0]
+    twin = functools.partial(_show, study, desk, first)
+    groups[first.group].append(st.Page(twin, title=first.title, url_path=first.module, visibility="hidden"))
     current = st.navigation(groups, position="top")
     state.begin(current.title, pages)
     current.run()
@@ -91,7 +95,7 @@ def _wait_for(live: LiveStudy) -> None:
 
 def _show(study: Study, desk: Desk, page: Page) -> None:
     st.set_page_config(page_title=f"{page.title} · evalsight")
-    benchmark, selection = filters(study) if study.runs else ("", Selection())
+    benchmark, selection = filters(study, page.every_condition) if study.runs else ("", Selection())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(page.title, anchor=False, width="content")
         if study.config.simulated:

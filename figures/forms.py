@@ -217,7 +217,8 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
         gradientLength=min(look.em(14), 0.5 * look.width),
         gradientThickness=look.em(0.8),
     )
-    x = across.across(look, room, "across", padding=0.06)
+    tall = len(down.labels) > 24 and not across.headings  # names below it would be out of sight
+    x = across.across(look, room, "across", padding=0.06, above=tall)
     base = alt.Chart().encode(x=x, y=y)
     shade = alt.when("datum.dark").then(alt.value("white")).when("datum.value === null").then(alt.value(GREY))
     layers = [

@@ -63,7 +63,13 @@ class Slots:
         return alt.Y("slot:O", scale=self.scale(padding, domain), axis=axis), step * len(domain)
 
     def across(
-        self, look: Look, room: float, field: str = "slot", padding: float = 0.1, title: str | None = None
+        self,
+        look: Look,
+        room: float,
+        field: str = "slot",
+        padding: float = 0.1,
+        title: str | None = None,
+        above: bool = False,
     ) -> alt.X:
         """The x channel over `room` of width. Labels are wrapped if their words fit, else slanted, else upright."""
         step = room / max(len(self.labels), 1) / look.font_size
@@ -73,10 +79,10 @@ class Slots:
             axis = _axis(level, look, labelAngle=0)
         else:
             lines = [wrap(label, min(20, 0.5 * look.ems), 1, look.serif) for label in self.labels]
-            axis = _axis(
-                lines, look, labelAngle=-45 if step >= 1.6 else -90, labelAlign="right", labelBaseline="middle"
-            )
-        axis["title"] = title
+            # Above, slanted labels would reach past the right edge, and take their room from the cells.
+            angle, end = -45 if step >= 1.6 and not above else -90, "left" if above else "right"
+            axis = _axis(lines, look, labelAngle=angle, labelAlign=end, labelBaseline="middle")
+        axis["title"], axis["orient"] = title, "top" if above else "bottom"
         return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
 
     def headings_across(self, look: Look, x: alt.X, field: str = "slot", room: float | None = None) -> list[alt.Chart]:

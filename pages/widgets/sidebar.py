@@ -26,7 +26,7 @@ _REVIEWS = {
 _CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg", "none": "None"}
 
 
-def filters(study: Study) -> tuple[str, Selection]:
+def filters(study: Study, every_condition: bool) -> tuple[str, Selection]:
     """The chosen benchmark, and the selection within it."""
     benchmark = next(iter(study.benchmarks))
     with st.sidebar:
@@ -39,7 +39,7 @@ def filters(study: Study) -> tuple[str, Selection]:
         chosen = {
             "benchmark": [benchmark] if len(study.benchmarks) > 1 else [],
             "model": state.choose_many("Models", "model", models, placeholder=f"All {len(models)}", resets=_PLACE),
-            "condition": _conditions(study, runs),
+            "condition": _conditions(study, runs, every_condition),
             "where": _facets(study, list(study.facets(benchmark).values())),
         }
         with st.expander("Scoring rules"):
@@ -53,13 +53,14 @@ def _shown(study: Study, names: Iterable[str]) -> dict[str, str]:
     return {name: study.display.name(name) for name in study.display.ordered(names)}
 
 
-def _conditions(study: Study, runs: Sequence[Run]) -> list[str]:
-    """Pages open on the baselines."""
+def _conditions(study: Study, runs: Sequence[Run], every_condition: bool) -> list[str]:
+    """Pages open on the baselines, though some then set every condition against them."""
     conditions = _shown(study, (run.condition for run in runs))
     if len(conditions) == 1:
         return []
     baselines = list(dict.fromkeys(run.condition for run in runs if run.role == "baseline")) or [runs[0].condition]
-    shown = "All" if len(baselines) == len(conditions) else ", ".join(conditions[name] for name in baselines)
+    every_condition = every_condition or len(baselines) == len(conditions)
+    shown = f"All {len(conditions)}" if every_condition else ", ".join(conditions[name] for name in baselines)
     return state.choose_many("Conditions", "condition", conditions, placeholder=shown, resets=_PLACE) or baselines
 
 
