@@ -38,7 +38,7 @@ from .pieces import (
 from .slots import slots, values
 
 _SHADES = {
-    "rising": ["#EEF5FB", "#7DB8DE", "#0B4A8B"],
+    "rising": ["#F5F9FD", "#A9D0EC", "#4A9BD4"],
     "diverging": ["#B35806", "#F1A340", "#F7F7F7", "#74ADD1", "#1F5A96"],
     "grey": ["#F5F5F5", "#A0A0A0", "#303030"],
 }
@@ -197,9 +197,7 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
         slot=down.of_row,
         across=across.of_row,
         text=rows["text"] if "text" in rows else [number(each, unit) or UNDEFINED for each in rows["value"]],
-        dark=(depth - 0.5).abs() > 0.39
-        if shades is _SHADES["diverging"]
-        else depth > (0.6 if look.greyscale else 0.72),
+        dark=depth > 0.6 if look.greyscale else diverging and (depth - 0.5).abs() > 0.39,
     )
     columns = len(across.labels) + 0.1
     fits = (look.width - down.margin(look, 0.3)) / columns >= look.span(rows["text"].fillna("")) + look.em(0.15)

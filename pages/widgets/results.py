@@ -33,7 +33,7 @@ def show_result(view: View, result: Result, chart: str | None = None, link: Link
 
 def show_finding(result: Result) -> None:
     say(result.finding, "es-finding")
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         say(" ".join([str(result.counts), *result.notes]), "es-note")
         with st.popover("Method", icon=":material/function:", type="tertiary"):
             say(result.method)

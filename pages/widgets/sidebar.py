@@ -36,9 +36,10 @@ def filters(study: Study, every_condition: bool) -> tuple[str, Selection]:
             say(study.display.name(benchmark), "es-benchmark")
         runs = [run for run in study.runs if run.benchmark == benchmark]
         models = _shown(study, (run.model for run in runs))
+        every = f"All {len(models)}" if len(models) > 1 else "".join(models.values())
         chosen = {
             "benchmark": [benchmark] if len(study.benchmarks) > 1 else [],
-            "model": state.choose_many("Models", "model", models, placeholder=f"All {len(models)}", resets=_PLACE),
+            "model": state.choose_many("Models", "model", models, placeholder=every, resets=_PLACE),
             "condition": _conditions(study, runs, every_condition),
             "where": _facets(study, list(study.facets(benchmark).values())),
         }
