@@ -179,10 +179,13 @@ def _likely_scores(
     frame: Frame, keys: dict[Key, Key], roles: dict[str, Key], settings: FileSettings
 ) -> tuple[Scores, dict[str, Key]]:
     scores, others = _scores(keys, roles), {}
+    taken = {key for role, key in roles.items() if role != "judge"}
+    if list(scores) == [("success", "")] and "reply" in roles:  # it must not hide a verdict of a less usual name
+        rest = {name: key for name, key in keys.items() if name[0] != "success" and key not in taken}
+        scores |= _scores(rest, roles) or by_content(frame, rest.values(), True)
     if not settings.values and not settings.scale:
         scores, others = confirmed(frame, scores, roles)
     if not scores and roles.keys() & {"reply", "question"}:
-        taken = {key for role, key in roles.items() if role != "judge"}
         # With no reply, it could be an item table, whose `answer_correct` tells of the item.
         free = (key for name, key in keys.items() if key not in taken and ("reply" in roles or name == ("result",)))
         scores = by_content(frame, free, "reply" in roles)

@@ -19,16 +19,20 @@ _OF_THE_ITEM = re.compile(r"^(has|needs?|use|requires?|for|in|top|bottom|upper|l
 _OF_THE_PIPELINE = re.compile(
     r"(format|json|syntax)_(is_)?(correct|success|passed)|(pars|extract|api|request|call|inference|generation).*_success"
 )
+_SECONDARY = re.compile(
+    r"format|._success$|^(original|initial|baseline|previous)_"
+)  # never the default, given a choice
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
 _EVIDENCE = ("reply", "reference", "error")
 _FEWEST_MATCHES = 5
+_MOST_OPTIONS = 26
 _SAMPLED = 5000  # rows
 
 
 def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
     """The scores that bear out their names; and the other columns, by what they turn out to be."""
-    ordered = sorted(scores, key=lambda name: "format" in name[0].lower())
+    ordered = sorted(scores, key=lambda name: bool(_SECONDARY.search(name[0].lower())))
     scores = {name: scores[name] for name in ordered if not _OF_THE_PIPELINE.fullmatch(name[0])}
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
     if not suspects or (suspects == {"correct"} and len(scores) == 1):
@@ -63,7 +67,17 @@ def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list
     if "error" in roles:
         answered &= ~present(as_error(frame.columns[roles["error"]]))
     contradicted = any(mask(pc.equal(each, 0))[fine].any() for each in others)
+    contradicted |= bool(_other_option(frame, roles)[fine].sum() >= _FEWEST_MATCHES)
     return bool(fine[answered].all()) and (contradicted or ("error" in roles and not others))
+
+
+def _other_option(frame: Frame, roles: dict[str, Key]) -> np.ndarray:
+    """Where references are a few letters or words: the replies that are another of these."""
+    if "reference" not in roles:
+        return np.zeros(frame.size, bool)
+    reply, reference = (pc.utf8_lower(as_label(frame.columns[roles[role]])) for role in ("reply", "reference"))
+    options = pc.unique(reference).drop_null()
+    return mask(pc.and_(pc.is_in(reply, options), pc.not_equal(reply, reference))) & (len(options) <= _MOST_OPTIONS)
 
 
 def _is_confidence(frame: Frame, score: Cells, roles: dict[str, Key]) -> bool:

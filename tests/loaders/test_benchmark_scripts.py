@@ -48,6 +48,10 @@ def unjudged(**columns):
     ("columns", "counts"),
     [
         ({"format_correct": True, "answer_correct": [True, False, False, False]}, (1, 4, 0)),
+        ({"success": True, "judge_result": [True, False, False, False]}, (1, 4, 0)),
+        ({"success": True, "llm_score": [1, 0, 0, 0]}, (1, 4, 0)),
+        ({"judge_success": True, "judge_score": [1, 0, 0, 0]}, (1, 4, 0)),
+        ({"original_correct": True, "final_correct": [True, False, False, False]}, (1, 4, 0)),
         ({"parse_success": True}, (0, 0, 4)),
         ({"scores": [{"format": 1, "task": each} for each in (1, 0, 0, 0)]}, (1, 4, 0)),
         ({"format_reward": 1, "accuracy_reward": [1, 0, 0, 0], "reward": [2, 1, 1, 1]}, (1, 4, 0)),
@@ -124,3 +128,8 @@ def test_networks_with_no_level_pair_with_people(tmp_path):
 def test_pictures_of_one_name_in_two_categories_are_two_items(tmp_path):
     write(tmp_path / "own_net_session-1.csv", TRIALS + "net,1,1,NaN,dog,cat,NaN,1.png\nnet,1,2,NaN,dog,dog,NaN,1.png")
     assert len(open_study(tmp_path).sql("FROM items")) == 2
+
+
+def test_success_beside_a_wrong_option_is_no_verdict(tmp_path):
+    rows = [{"id": i, "answer": "AB"[i % 2], "response": "A", "success": True} for i in range(12)]
+    assert tally(write(tmp_path / "sim.json", rows)) == {"sim": (0, 0, 12)}

@@ -275,3 +275,25 @@ def test_hallusionbench_is_read_by_its_rule(tmp_path):
 def test_naturalbenchs_score_is_the_answer_given(tmp_path):
     rows = samples([{"naturalbench_Acc": {"id": i, "score": said}} for i, said in enumerate([1, 0, 0, -1])])
     assert tally(lmms(tmp_path / "sim", "pairs", rows)) == {"sim": (3, 4, 0)}
+
+
+def test_a_suite_that_the_harness_does_not_pool_is_not_pooled(tmp_path):
+    lmms(tmp_path, "sums", samples([{"acc": 1}]))
+    lmms(tmp_path, "maps", samples([{"acc": 0}]))
+    results = {"mine": {"alias": "mine"}, "sums": {"acc,none": 1}, "maps": {"acc,none": 0}}
+    write(tmp_path / f"{STAMP}_results.json", {"results": results, "group_subtasks": {"mine": ["sums", "maps"]}})
+    assert tally(tmp_path, keys=("benchmark",)) == {"sums": (1, 1, 0), "maps": (0, 1, 0)}
+
+
+@pytest.mark.parametrize("summarised", [True, False])
+def test_early_files_name_neither_task_nor_filter(tmp_path, summarised):
+    rows = [row for verdict in (0, 1) for row in samples([{"em": verdict}] * 2, resps=[["So 2."]])]
+    write(tmp_path / "pretrained__lab__sim_word_sums.jsonl", json.dumps(rows, indent=2))
+    if summarised:
+        write(tmp_path / "results.json", {"results": {"word_sums": {"em,strict": 0, "em,loose": 1}, "sums": {}}})
+        assert tally(tmp_path, keys=("benchmark",), metric="em,loose") == {"word_sums": (2, 2, 0)}
+    assert list(tally(tmp_path).values()) == [(0, 2, 0)]
+
+
+def test_an_error_rate_is_not_the_score_for_lack_of_a_summary(tmp_path):
+    assert tally(lmms(tmp_path / "sim", "speech", samples([{"wer": 0.25, "em": 0}]))) == {"sim": (0, 1, 0)}

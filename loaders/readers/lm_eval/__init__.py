@@ -43,7 +43,7 @@ def claim(files: Sequence[Path]) -> Iterable[Source]:
         summary = read_summary(beside[0]) if beside else Summary()
         benchmarks: dict[object, list[Path]] = defaultdict(list)
         for path in paths:
-            task = name_of(path).task or path.stem
+            task = name_of(path).task or summary.task_ending(path.stem) or path.stem
             benchmarks[summary.groups_of(task)[0] if summary.groups_of(task) else path].append(path)
         yield from (Source((*each, *beside)) for each in benchmarks.values())
         alone -= set(beside)

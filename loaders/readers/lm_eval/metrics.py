@@ -17,7 +17,7 @@ from .summary import Summary, metric_name
 
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "input"}
 _NOT_METRICS |= {"input_media", "token_counts", "submission", "doc_hash", "prompt_hash", "target_hash"}
-_COST = re.compile(r"(^|_)(latency|seconds|time|energy|joules|cost|confidence)(_|$)")
+_COST = re.compile(r"(^|_)(latency|seconds|time|energy|joules|cost|confidence|wer|cer|loss)(_|$)")
 _POPE = {"pope_f1_score": "F1", "pope_precision": "precision", "pope_recall": "recall"}
 _MME = {"mme_perception_score": "perception", "mme_cognition_score": "cognition"}
 _MME_OLD = {"mme_percetion_score": "perception"}  # as lmms-eval spelt it until 2024

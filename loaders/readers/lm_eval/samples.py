@@ -73,7 +73,7 @@ class Task:
 
 def read_task(path: Path, summary: Summary) -> Task:
     content, problems = load(path)
-    name, arguments = name_of(path).task, {}
+    name, arguments = name_of(path).task or summary.task_ending(path.stem), {}
     if isinstance(content, dict):  # lmms-eval 0.1 and 0.2 wrote one document
         config = content.get("model_configs") or content.get("config") or {}
         name, arguments = config.get("task") or path.stem, content.get("args") or {}
@@ -99,7 +99,7 @@ def _by_filter(rows: list[Record], filters: list[str]) -> dict[str, dict[Any, Re
     """Older rows do not name their filter: a document stands once for each, in the summary's order."""
     found: dict[str, dict[Any, Record]] = defaultdict(dict)
     seen: Counter[Any] = Counter()
-    filters = filters or ["none"]
+    filters = filters or _unnamed_filters(rows)
     for row in rows:
         name = row.get("filter") or filters[0]
         if len(filters) > 1 and "filter" not in row:
@@ -107,6 +107,17 @@ def _by_filter(rows: list[Record], filters: list[str]) -> dict[str, dict[Any, Re
             seen[row["doc_id"]] += 1
         found[name][row["doc_id"]] = row
     return {name: found[name] for name in dict.fromkeys([*filters, *found]) if name in found}
+
+
+def _unnamed_filters(rows: list[Record]) -> list[str]:
+    """With no summary, filters show as every document standing equally often, each time with the same replies."""
+    times = set(Counter(row["doc_id"] for row in rows).values())
+    if len(times) > 1 or times == {1} or "filter" in rows[0] or "resps" not in rows[0]:
+        return ["none"]
+    replies: dict[Any, Any] = {}
+    if any(replies.setdefault(row["doc_id"], row.get("resps")) != row.get("resps") for row in rows):
+        return ["none"]
+    return [f"filter {number + 1}" for number in range(times.pop())]
 
 
 def _first_text(value: Any) -> str:

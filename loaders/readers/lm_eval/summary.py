@@ -75,14 +75,26 @@ class Summary:
         return [leaf for each in members for leaf in self.leaves(each, (*above, group))] or [group]
 
     def groups_of(self, task: str | None) -> list[str]:
-        """Those that hold a task, the widest first. One whose tasks have unlike metrics is a suite, and is left out."""
+        """Those that hold a task, the widest first. A suite of benchmarks is left out."""
         groups: list[str] = []
         members = self._section("group_subtasks")
         while parent := next((name for name in members if task in (members[name] or ()) and name != task), None):
-            if parent in groups or len({next(iter(self.metrics(leaf)), None) for leaf in self.leaves(parent)}) > 1:
+            if parent in groups or self._is_suite(parent):
                 break
             groups.insert(0, task := parent)
         return groups
+
+    def _is_suite(self, group: str) -> bool:
+        """Its tasks have unlike metrics; or it has no pooled figure, and they are groups or have unlike names."""
+        leaves = self.leaves(group)
+        if len({next(iter(self.metrics(leaf)), None) for leaf in leaves}) > 1:
+            return True
+        nested = leaves != self._section("group_subtasks")[group]
+        return not self.figures(group) and (nested or len({re.split("[-_]", leaf)[0] for leaf in leaves}) > 1)
+
+    def task_ending(self, name: str) -> str | None:
+        """Until version 0.4.3, lm-eval named a file of samples by the model's arguments and then the task."""
+        return max((task for task in self.tasks() if name.endswith(f"_{task}")), key=len, default=None)
 
 
 def read_summary(path: Path) -> Summary:
