@@ -8,7 +8,9 @@ import json
 import re
 from unittest import mock
 
+import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from evalsight.dashboard import shell
@@ -20,11 +22,13 @@ from evalsight.figures.export import figure_of
 from evalsight.figures.look import look_of
 from evalsight.figures.printed import printed
 from evalsight.loaders.loading import survey
+from evalsight.pages.menu import PAGES
 from evalsight.pages.widgets import item_grid, review_bar, state
 from evalsight.pages.widgets.view import Desk
 
 # The dash that stands for an undefined number belongs in a cell, never in a sentence.
 _UNDEFINED = re.compile(r"\b(nan|NaN|inf|None(?! [a-z]))\b|<NA>|(?<=[ (])–(?=[ ).,;%])")
+NAMED = {page.module: page for page in PAGES}
 
 
 def undefined_in(sentences):
@@ -50,19 +54,19 @@ class Drawn:
         return [" ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split()) for body in bodies]
 
 
-def _script(draw):
-    draw()
-
-
 def _elements(node):
     yield from [node.proto] if getattr(node, "proto", None) is not None else []
     for child in getattr(node, "children", {}).values():
         yield from _elements(child)
 
 
-def draw(study, page, **address):
+def desk_of(study):
+    return Desk(survey(study.paths), "", lambda: None, lambda files: None)
+
+
+def draw(study, page, desk=None, /, **address):
     """One page at one address. Whatever it raises is raised here."""
-    desk = Desk(survey(study.paths), "", lambda: None, lambda files: None)
+    desk = desk or desk_of(study)
     names, tabs, raised, choose = [], [], [], state.choose
 
     def noting(label, name, choices, *rest, **more):
@@ -80,19 +84,33 @@ def draw(study, page, **address):
 
     for module in (item_grid, review_bar):  # each AppTest has a registry of components of its own
         module._component.cache_clear()
-    app = AppTest.from_function(_script, args=(run,), default_timeout=300)
+    app = AppTest.from_string("import streamlit as st\nst.session_state.run()", default_timeout=300)
+    app.session_state.run = run
     app.query_params.update(address)
-    with mock.patch.object(state, "choose", noting):
+    # The search for installed components would take most of the time.
+    no_search = mock.patch.object(BidiComponentManager, "discover_and_register_components")
+    with mock.patch.object(state, "choose", noting), no_search:
         app.run()
     for error in raised:
         error.add_note(f"On {page.module}, with {address}")
         raise error
+    assert not app.exception
     return Drawn(address, list(_elements(app._tree)), names, tabs)
 
 
-def every_tab(study, page, **address):
-    first = draw(study, page, **address)
-    return [first, *(draw(study, page, **each) for each in first.tabs)]
+def every_tab(study, page, desk=None, /, **address):
+    desk = desk or desk_of(study)
+    first = draw(study, page, desk, **address)
+    return [first, *(draw(study, page, desk, **each) for each in first.tabs)]
+
+
+def home_of(study, page):
+    """The first benchmark that can fill a page."""
+    return next(name for name in study.benchmarks if page.can_show(study, name))
+
+
+def each_page(test):
+    return pytest.mark.parametrize("menu_page", PAGES, ids=lambda page: page.module)(test)
 
 
 def written(study, result):

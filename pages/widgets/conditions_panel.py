@@ -46,6 +46,7 @@ def _face(view: View, item: Item, treated: Treated) -> tuple[str | None, str]:
     condition, version = treated.run.condition, view.study.version
     conditions = {run.condition for run in view.all_runs}
     saved = next((each for each in item.pictures if each.variant == condition), None)
+    conditions -= {treated.clean.condition} if treated.clean else set()
     clean = next((each for each in item.pictures if each.variant not in conditions), None)
     swapped = "The right answer becomes no." * (treated.kind == ENTITY_SWAP)
     try:

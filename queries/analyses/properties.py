@@ -92,9 +92,9 @@ def properties(scope: Scope, options: Options) -> Result:
         *P_COLUMNS,
     )
     method = (
-        "Each property gets the Mann-Whitney test, two-sided; where items share a picture, the ranks get a cluster-robust "
-        f"test. Cliff's δ runs from −1 to 1, and is above 0 if values tend to be larger in {first}. Its 95% "
-        "intervals are Cliff's, and are not corrected. "
+        "Each property gets the Mann-Whitney test, two-sided; where items share a picture, the ranks get a "
+        f"cluster-robust test. Cliff's δ runs from −1 to 1, and is above 0 if values tend to be larger in {first}. "
+        "Its 95% intervals are Cliff's, and are not corrected. "
     )
     return Result(
         table,

@@ -13,7 +13,7 @@ import zlib
 import pytest
 from making import results, write
 from PIL import Image
-from sweeping import draw
+from sweeping import NAMED, draw
 
 from evalsight.dashboard.cli import main
 from evalsight.data.catalog import Step
@@ -22,9 +22,7 @@ from evalsight.figures import pictures
 from evalsight.figures.recipes import reconstruction
 from evalsight.figures.replay import replay
 from evalsight.loaders import open_study
-from evalsight.pages.menu import PAGES
 
-BROWSE = next(page for page in PAGES if page.module == "browse")
 # Prints what each use of a picture said, then how far they raised the peak of memory, in MiB.
 MEASURED = """
 import json, resource, sys
@@ -129,13 +127,25 @@ def test_browse_the_figure_and_the_report_go_on_without_it(tmp_path, capsys, emb
     write(folder / "alder.jsonl", results([True, False, False], image=names))
     causes, study = ("is damaged", "120 million pixels"), open_study(folder)
 
-    grid = str(draw(study, BROWSE).elements)
+    grid = str(draw(study, NAMED["browse"]).elements)
     assert (grid.count("data:image/jpeg"), *(cause in grid for cause in causes)) == (1, True, True)
     for item, cause in zip(("q1", "q2"), causes, strict=True):
-        assert cause in draw(study, BROWSE, item=item).notices()[0]
+        assert cause in draw(study, NAMED["browse"], item=item).notices()[0]
     items = [word for index in range(3) for word in ("--item", f"q{index}")]
     assert main(["figure", "qualitative", str(folder), *items, "-o", str(tmp_path / "items.svg")]) == 0
     assert (tmp_path / "items.svg").read_text().count("<image") == 1
     told = capsys.readouterr().err
     assert all(cause in told for cause in causes)
     assert main(["report", str(folder), "-o", str(tmp_path / "report.html")]) == 0
+
+
+def test_a_condition_of_the_prompt_alone_shows_the_clean_picture(tmp_path):
+    rows = results([True], condition="short prompt")
+    for condition in ("original", "black_box"):
+        write(tmp_path / condition / "q0.png", saved())
+        rows += results([True], condition=condition, image=f"{condition}/q0.png")
+    write(tmp_path / "alder.jsonl", rows)
+    panel = next(
+        body for body in draw(open_study(tmp_path), NAMED["browse"], item="q0").html() if "es-conditions" in body
+    )
+    assert (panel.count("<img"), "was not saved" in panel) == (3, False)
