@@ -19,7 +19,7 @@ def show(view: View) -> None:
         view = group_controls(view)
         chart = state.choose("Chart", "chart", _CHARTS, width=160) if question == "accuracy" else None
         if question == "contrasts" and (runs := view.scope.runs):
-            key = state.choose("Run", "of", view.run_choices(runs), width=260)
+            key = state.choose("Run", "of", view.run_choices(sorted(runs, key=lambda run: run.human)), width=260)
             run = next(run for run in runs if run.key == key)
             view = view.narrowed(model=run.model, condition=run.condition)
     if question == "accuracy":

@@ -10,13 +10,13 @@ from .scenes import CONTEXTS, INDOORS, OUTDOORS
 # Skill in log-odds, and how much of it is lost on shadows and reflections.
 MODELS = {
     "Sim-Alder": (1.7, 0.7),
-    "Sim-Birch": (1.4, 0.5),
+    "Sim-Birch": (1.3, 0.2),
     "Sim-Cedar": (0.9, 1.5),
     "Sim-Dogwood": (0.1, 1.1),
     "Sim-Elm": (-0.3, 0.6),
 }
 # Log-odds gained on one category, for the search of slices to find.
-_QUIRKS = {("Sim-Birch", "shadow"): -3.6, ("Sim-Dogwood", "shadow"): 1.5}
+_QUIRKS = {("Sim-Birch", "shadow"): -3.4, ("Sim-Dogwood", "shadow"): 2.6}
 JUDGES = ("Sim-Alder", "Sim-Birch")
 QUESTION = "What object is hidden behind the black box?"
 

@@ -137,7 +137,7 @@ def _weak(found: Found, names: list[str], label: str) -> tuple[str, str]:
     statement, evidence = f"{names[0]} drops {points(found.difference)} on {label}", _against_rest(found)
     if found.peers:
         peers = "The other model scores" if found.peers == 1 else f"The other {found.peers:,} models average"
-        evidence += f" {peers} {percent(found.rates[1])} and {percent(found.rates[3])}."
+        evidence += f" {peers} {percent(found.rates[1])} there and {percent(found.rates[3])} elsewhere."
         statement += f", where the other {'model drops' if found.peers == 1 else 'models drop'} too" * found.shared
     return f"{statement}.", evidence
 
