@@ -19,8 +19,8 @@ _SUBJECTS = {
     "judges": "Agreement between judges",
     "self-preference": "Judges' leniency to their own models",
 }
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])(?!(?:It|Its|They|Their|Those|Both) )")  # a pronoun keeps its noun
-_ON_INFERENCE = re.compile(r"\b(?:[Ii]ntervals?|[Tt]ests?|correction)\b")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])(?!(?:Its?|They|Their|Those|Both|Unless) )")  # these lean on the last one
+_ON_INFERENCE = re.compile(r"\b(?:[Ii]ntervals?|[Tt]ests?|correction|regression|clustered|significantly|[Cc]hance)\b")
 _ON_INTERVALS = re.compile(r"Intervals are (?!.*\btest)")
 _ASIDE = re.compile(r", which allows for [^.]*|Accuracy is the mean score of a run's scored responses\.")
 
@@ -50,7 +50,7 @@ def subject(study: Study, result: Result, table: Table) -> str:
 
 
 def _in_brief(method: str, intervals: bool) -> list[str]:
-    """The sentences that name an interval, a test or a correction. A method that has none is only definitions."""
+    """The sentences that are about intervals, tests and corrections; of a method that has none, all."""
     sentences = _SENTENCE_END.split(_ASIDE.sub("", method).strip())
     sentences = [each for each in sentences if _ON_INFERENCE.search(each)] or sentences
     return [each.strip() for each in sentences if intervals or not _ON_INTERVALS.match(each)]

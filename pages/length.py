@@ -35,6 +35,8 @@ def show(view: View) -> None:
         result = _QUESTIONS[question][1](view.study, view.selection, **options)
     if question == "spread":
         _spread(view, result)
+    elif question == "curve" and not result.table.duplicated(["model", "condition"]).any():
+        show_finding(result)  # one bin makes no curve
     else:
         show_result(view, result, link=_filters)
 

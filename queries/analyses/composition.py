@@ -28,10 +28,13 @@ def composition(scope: Scope, _: NoOptions) -> Result:
         first = table[table["benchmark"] == table["benchmark"].iloc[0]]
         largest = first.sort_values("items", ascending=False, kind="stable").iloc[0]
         name = scope.study.display.name
+        sizes = f"the largest group is {name(largest['group'])} ({percent(largest['share'])})"
+        if (equal := (first["items"] == largest["items"]).sum()) > 1:
+            who = "each group holds" if equal == len(first) else f"the {equal:,} largest groups each hold"
+            sizes = f"{who} {percent(largest['share'])}"
         finding = (
             f"{name(largest['benchmark'])} has {count(largest['items'] / largest['share'], 'item')} here, with "
-            f"{count(first['group'].nunique(), 'value')} of {scope.by.facet}; "
-            f"the largest group is {name(largest['group'])} ({percent(largest['share'])})."
+            f"{count(first['group'].nunique(), 'value')} of {scope.by.facet}; {sizes}."
         )
     several = (f"An item can have several values of {scope.by.facet}, so shares add up to more than 100%.",)
     return Result(
