@@ -11,12 +11,16 @@ import pyarrow as pa
 import pyarrow.json
 
 from ...data.wording import count, listing
+from ..arrow import names_in
+from ..finding import head
 from ..source import BadFile
 from .documents import Records, one_per_response, records_in, stray_entries
 from .frame import MOST_DEPTH, MOST_KEYS, Frame, from_arrow, from_records
 from .packed import contents, plain_name
 
 _SAMPLE_BYTES = 1 << 18
+_BLOCK = 1 << 22
+_MOST_SURPRISES = 4
 _DECODER = msgspec.json.Decoder()
 
 
@@ -147,28 +151,41 @@ def read_json(path: Path) -> Frame:
 
 
 def _regular_lines(path: Path) -> Frame | None:
-    """A large JSONL file whose first lines show the type of every field, read by Arrow without Python objects.
+    """A large JSONL file whose fields each keep to one type, read by Arrow without Python objects.
 
-    Arrow is given the types and refuses any surprise, so this is only ever a faster way to the same Frame.
+    Arrow is given the types and refuses any surprise, so this is only ever a faster way to the same Frame. The types
+    are those of the first lines, and then also of each block that was refused, as for a rare field `error`.
     """
+    if path.stat().st_size < _SAMPLE_BYTES or head(path, 1) != b"{":
+        return None
+    seen: Records = []
+    kind, start, size = None, 0, _SAMPLE_BYTES
+    for _ in range(_MOST_SURPRISES):
+        sample, bad = _decode_lines(_lines_ending_in(path, start, size))
+        seen += sample
+        before, kind = kind, _arrow_type(seen, 0)
+        if bad or not sample or kind is None or kind == before:
+            return None
+        batches: list[pa.RecordBatch] = []
+        parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(kind), unexpected_field_behavior="error")
+        try:
+            with pa.OSFile(str(path)) as file:
+                for batch in pyarrow.json.open_json(file, pyarrow.json.ReadOptions(block_size=_BLOCK), parsing):
+                    batch.validate(full=True)
+                    batches.append(batch)
+        except pa.ArrowException:
+            start, size = len(batches) * _BLOCK, _BLOCK
+            continue
+        return from_arrow(pa.Table.from_batches(batches))
+    return None
+
+
+def _lines_ending_in(path: Path, start: int, size: int) -> list[str]:
     with path.open("rb") as file:
-        head = file.read(_SAMPLE_BYTES)
-    if len(head) < _SAMPLE_BYTES or not head.startswith(b"{"):
-        return None
-    sample, bad = _decode_lines(head.decode(errors="replace").split("\n")[:-1])
-    if bad or not sample or (kind := _arrow_type(sample, 0)) is None:
-        return None
-    try:
-        with pa.OSFile(str(path)) as file:
-            table = pyarrow.json.read_json(
-                file,
-                pyarrow.json.ReadOptions(block_size=1 << 22),
-                pyarrow.json.ParseOptions(explicit_schema=pa.schema(kind), unexpected_field_behavior="error"),
-            )
-        table.validate(full=True)
-    except pa.ArrowException:
-        return None
-    return from_arrow(table)
+        file.seek(max(start - _BLOCK, 0))
+        begun = file.read(start - file.tell()).rpartition(b"\n")[2]
+        data = begun + file.read(size)
+        return (data.rpartition(b"\n")[0] if file.read(1) else data).decode(errors="replace").split("\n")
 
 
 def _arrow_type(values: list[Any], depth: int) -> pa.DataType | None:
@@ -177,7 +194,7 @@ def _arrow_type(values: list[Any], depth: int) -> pa.DataType | None:
     if kinds == {list}:
         return pa.list_(pa.string()) if all(type(each) is str for value in values for each in value) else None
     if kinds == {dict}:
-        names = dict.fromkeys(name for value in values for name in value)
+        names = names_in(values)
         if depth >= MOST_DEPTH or (depth and len(names) > MOST_KEYS):
             return None
         fields = {name: _arrow_type([value.get(name) for value in values], depth + 1) for name in names}
