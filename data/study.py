@@ -1,5 +1,6 @@
 """A loaded study: its tables in DuckDB, and the catalog of what they hold."""
 
+import contextlib
 import glob
 import itertools
 import re
@@ -101,16 +102,17 @@ class Study:
 
     def derive(self, key: Hashable, query: str, /, **values: Any) -> Derived:
         """The rows of a costly query, kept as a table for whoever asks with the same key."""
+        return self._derived.get(key, lambda: self.table(query, **values))
 
-        def create() -> Derived:
-            while self._unused:
-                self.execute(f"DROP TABLE {self._unused.pop()}", {}).close()
-            table = Derived(f"derived_{next(self._serial)}")
-            self.execute(f"CREATE TABLE {table.name} AS {query}", values).close()
-            weakref.finalize(table, self._unused.append, table.name)
-            return table
-
-        return self._derived.get(key, create)
+    def table(self, query: str, /, **values: Any) -> Derived:
+        """A table that lasts as long as its holder."""
+        with contextlib.suppress(IndexError):  # other threads pop too
+            while name := self._unused.pop():
+                self.execute(f"DROP TABLE {name}", {}).close()
+        table = Derived(f"derived_{next(self._serial)}")
+        self.execute(f"CREATE TABLE {table.name} AS {query}", values).close()
+        weakref.finalize(table, self._unused.append, table.name)
+        return table
 
     def replies(self, responses: Iterable[int]) -> dict[int, dict[str, str | None]]:
         """The texts of a few responses, read without scanning the others."""
