@@ -21,6 +21,7 @@ from .twins import without_twins
 _SHARD = re.compile(
     r"(?i)(?:^|[-_. ]+)"
     r"(?:(?:shard|part|chunk|rank|gpu|worker)[-_ ]?\d+(?:[-_ ]?of[-_ ]?\d+)?|\d+[-_]?of[-_]?\d+)(?![a-z])"
+    r"|^\d\d?_\d\d?$"  # LLaVA's 8_0 to 8_7
 )
 _MOST_OVERLAP = 0.02  # a distributed sampler pads its shards with a few items
 

@@ -20,7 +20,7 @@ _OF_THE_PIPELINE = re.compile(
     r"(format|json|syntax)_(is_)?(correct|success|passed)|(pars|extract|api|request|call|inference|generation).*_success"
 )
 _SECONDARY = re.compile(
-    r"format|._success$|^(original|initial|baseline|previous)_"
+    r"(^|_)format|^(judge|eval|grad|result).*_success$|^(original|initial|baseline|previous)_"
 )  # never the default, given a choice
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}

@@ -133,3 +133,9 @@ def test_pictures_of_one_name_in_two_categories_are_two_items(tmp_path):
 def test_success_beside_a_wrong_option_is_no_verdict(tmp_path):
     rows = [{"id": i, "answer": "AB"[i % 2], "response": "A", "success": True} for i in range(12)]
     assert tally(write(tmp_path / "sim.json", rows)) == {"sim": (0, 0, 12)}
+
+
+def test_llavas_chunks_are_one_run(tmp_path):
+    for chunk in range(2):
+        write(tmp_path / "sim" / f"2_{chunk}.jsonl", results([1, chunk], id=[2 * chunk, 2 * chunk + 1]))
+    assert tally(tmp_path) == {"sim": (3, 4, 0)}

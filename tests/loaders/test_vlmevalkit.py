@@ -201,3 +201,10 @@ def test_options_are_matched_only_if_that_gives_the_summary(tmp_path, stated, co
     sheet(tmp_path, "MMStar.xlsx", asked(prediction=["A", "(A)", "left", "B"]))
     sheet(tmp_path, "MMStar_acc.csv", [{"split": "none", "Overall": stated}])
     assert tally(tmp_path) == {"sim_7b": counts}
+
+
+def test_stored_verdicts_replace_those_of_the_rule(tmp_path):
+    rows = open_rows("7", ["7", "8"])
+    sheet(tmp_path, "ChartQA_TEST.xlsx", rows, day="T20260101_Gabc123")
+    sheet(tmp_path, "ChartQA_TEST_results.xlsx", [row | {"eval_match": "[True]"} for row in rows])
+    assert tally(tmp_path) == {"sim_7b": (2, 2, 0)}

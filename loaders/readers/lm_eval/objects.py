@@ -91,7 +91,7 @@ def mean_of_groups(name: str, objects: list[Record], scores: Numbers, stated: fl
     labels = filter(LABEL.search, next((each for each in objects if each), {})) if stated is not None else ()
     for label in labels:
         groups = by_group([str(each.get(label)) for each in objects], scores)
-        value = mean(np.array([np.mean(own) for own in groups.values()]))
+        value = mean(np.array([np.mean(own) for own in groups.values()], float))
         if (figure := fraction(name, value, stated, f"The mean over {label}, each counting equally.")).agrees:
             return figure
     return None

@@ -89,9 +89,9 @@ def read(source: Source) -> Parsed:
     name = name_of(source.path) or Name(source.path.stem, "", "", None)
     folded = rules.circular(plain.records)
     judged = [each for sheet in family.tables if (each := _verdicts(sheet, name.dataset, family))]
+    stage = f"/{digest([each.scores.tolist() for each in judged])}" if judged else ""
     if not judged and (own_rule := by_own_metric(plain, name.dataset)):
         judged = [own_rule]
-    stage = f"/{digest([each.scores.tolist() for each in judged])}" if judged else ""
     main = judged[0].sheet if judged else family.tables[-1]
     if folded and not judged:
         main = Sheet(plain.path, [plain.records[row] for row in folded.rows], plain.problems, plain.pictures)
@@ -105,6 +105,8 @@ def read(source: Source) -> Parsed:
         columns["steps"] = json_cells(map(steps.get, main.cells("index")))
 
     notes = [rules.CIRCULAR_NOTE] if circular else []
+    if {"dev", "validation"} <= set(main.cells("split")):
+        notes.append(f"{name.dataset} holds dev and validation items. Papers quote `--where split=validation`.")
     headlines: list[Headline] = []
     reports: list[Report] = []
     for each in judged or [None]:
