@@ -1,5 +1,6 @@
 """The names under which an agent's episodes stand among a study's scores, measures, steps and details."""
 
+import functools
 import re
 from dataclasses import dataclass
 
@@ -69,6 +70,7 @@ _SPELLINGS = {
 _NAMES = {each: name for name, others in _SPELLINGS.items() for each in (name.replace("_", ""), *others.split())}
 
 
+@functools.lru_cache(4096)
 def episode_name(column: str) -> str | None:
     """Our name for a score or a measure of episodes, whatever its case and punctuation: `State-F1 (%)` is state_f1."""
     return _NAMES.get(re.sub(r"[\W_]+", "", column.lower()))

@@ -147,8 +147,9 @@ def _sample(rows: pa.Table, ids: Cells) -> Sample:
     places = np.asarray(pc.fill_null(pc.index_in(rows["item"], lowest), -1))
     chosen = np.zeros(rows.num_rows, bool)
     chosen[first_rows(places, places >= 0, len(lowest))] = True
+    flags, given = pa.array(chosen), set(rows.column_names)  # `take` would first copy all the questions
     texts = [
-        as_text(rows[name].filter(chosen)).to_pylist() if name in rows.column_names else [None] * len(lowest)
+        as_text(rows[name].filter(flags)).to_pylist() if name in given else [None] * len(lowest)
         for name in ("item", "question", "reference", column("facet", "category"))
     ]
     return {

@@ -24,6 +24,8 @@ from .stack import Stack
 from .tasks import group_by_task
 from .totals import add_totals
 
+_FEWEST_IN_CHUNK = 4096  # rows
+
 
 def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
     reports = Reports(parts, listing)
@@ -65,7 +67,14 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
     files = tuple(str(part.file) for part in with_replies)
     outcomes = reports.files(shown, missing, len({name for part in parts for name in part.about.embedded}))
     catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), outcomes, files, short_names(runs))
-    return catalog, {name: pa.concat_tables(pieces) for name, pieces in tables.items() if pieces}
+    return catalog, {name: _joined(pieces) for name, pieces in tables.items() if pieces}
+
+
+def _joined(pieces: Sequence[pa.Table]) -> pa.Table:
+    """DuckDB spends as long on a chunk of a few rows as on one of thousands."""
+    table = pa.concat_tables(pieces)
+    small = table.num_rows < _FEWEST_IN_CHUNK * max(each.num_chunks for each in table.columns)
+    return table.combine_chunks() if small else table
 
 
 def _item_tables(stack: Stack, benchmark: str, clusters: np.ndarray) -> dict[str, list[pa.Table]]:

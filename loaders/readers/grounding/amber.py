@@ -19,11 +19,12 @@ from .sniffing import Heads, as_text, model_in
 
 _BENCHMARK = "AMBER generative"
 _PROMPT = "Describe this image."
+_PRINTED = re.compile(r"(?m)^Generative Task:\s+CHAIR:")
 _NOTE = "AMBER's descriptions are unscored here: its four metrics come from its own scorer's output."
 
 
 def claim(heads: Heads) -> Iterator[Sequence[Path]]:
-    printed = [path for path, text in heads.text.items() if re.search(r"(?m)^Generative Task:\s+CHAIR:", text)]
+    printed = [path for path, text in heads.text.items() if "CHAIR:" in text and _PRINTED.search(text)]
     answers = [
         path
         for path, first in heads.records("question_id", "text")
