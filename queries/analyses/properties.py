@@ -140,7 +140,8 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
         f"({effect}; {p_clause(row['p_adjusted'], 'adjusted p')})"
     )
     if found.empty:
-        return f"No property differs significantly between {first} and {second}. The widest difference: {largest}."
+        widest = f" The widest difference: {largest}." * bool(row["delta"])
+        return f"No property differs significantly between {first} and {second}.{widest}"
     verb = "differs" if len(found) == 1 else "differ"
     share = f"{len(found):,} of {count(len(tested), 'property', 'properties')}"
     return f"Between {first} and {second}, {share} {verb} significantly. The widest difference: {largest}."
