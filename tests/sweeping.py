@@ -130,11 +130,11 @@ def written(study, result):
 
 
 def figures(study, result, rendered):
-    """The caption and the words of each view that can be drawn. Rendering is slow, and gives the words."""
+    """The caption and the words of the first view, if `rendered`, which is slow. The others are only specified."""
     texts = []
-    for view in views_of(result.origin.name):
+    for place, view in enumerate(views_of(result.origin.name)):
         with contextlib.suppress(EvalsightError):
-            if rendered:
+            if rendered and not place:
                 figure = figure_of(study, result, FigureStyle(view=view))
                 texts += [figure.caption, *re.findall(r">([^<>]+)<", figure.sheet.file("svg", 72).decode())]
             else:

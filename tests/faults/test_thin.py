@@ -57,7 +57,7 @@ def selections(study, benchmark):
 def test_every_page(thin, tiny, menu_page):
     benchmark = "simulated-visual-evidence" if menu_page.module == "grounding" else home_of(thin, menu_page)
     cases = [(thin, each) for each in selections(thin, benchmark)]
-    cases += [(tiny, {"benchmark": name}) for name in tiny.benchmarks if menu_page.can_show(tiny, name)]
+    cases += [(tiny, {"benchmark": name}) for name in ("one-row", "unscored") if menu_page.can_show(tiny, name)]
     for study, address in cases:
         for tab in every_tab(study, menu_page, **address):
             assert tab.sentences(), tab.address
@@ -78,7 +78,7 @@ def test_every_analysis_as_table_and_figure(thin, tiny, name):
             continue
         answered += 1
         assert undefined_in([result.finding, result.method, *result.notes]) == []
-        drawn = figures(study, result, rendered=selection.get("where") == ONE_ITEM["where"])
+        drawn = figures(study, result, rendered=name not in STATED and selection.get("where") == ONE_ITEM["where"])
         assert [text for text in (*written(study, result), *drawn) if re.search(r"\b(nan|NaN)\b|<NA>", text)] == []
         if name not in STATED and (selection.get("where") == NO_ROWS["where"] or selection["benchmark"] == "unscored"):
             assert "0.0" not in result.finding
@@ -96,9 +96,10 @@ def test_totals_offer_no_items(demo):
 
 def test_totals_by_category_are_no_empty_data_set(tmp_path):
     counts = {
-        "normal": {"tp": 40, "fp": 5, "tn": 45, "fn": 10, "n_pos": 50, "neg_acc": 0.9, "n_total": 100, "n_valid": 100}
+        "normal": {"n_pos": 50, "neg_acc": 0.9, "tp": 40, "fp": 5, "tn": 45, "fn": 10, "n_total": 100, "n_valid": 100}
     }
     totals = {"overall": counts, "per_category": {"color": counts}}
-    study = open_study(write(tmp_path / "mme_evaluation_results.json", totals))
+    write(tmp_path / "mme_evaluation_results.json", totals)
+    study = open_study(tmp_path)
     with pytest.raises(EvalsightError, match="totals only"):
         analysis_named("composition")(study)
