@@ -20,6 +20,7 @@ from .attached import attach_pictures
 from .reports import Reports
 
 _PLAIN_FOLDERS = {"data", "results", "result", "outputs", "output", "runs", "logs", "code", "eval_results", "raw-data"}
+_DATA_SETS = ("dataset", "dataset_name")
 _FEWEST_COMPARED = 5
 _ATTACH = "To join it all the same, attach it to a result file on the Files page."
 
@@ -45,6 +46,13 @@ class Piece:
     @functools.cached_property
     def id_set(self) -> frozenset[str]:
         return frozenset(self.ids.to_pylist())
+
+    @functools.cached_property
+    def data_set(self) -> str | None:
+        """That which all its rows name."""
+        names = (name for name, key in family(self.narrow.column_names, "field") if key[0] in _DATA_SETS)
+        values = pc.unique(self.narrow[name]).drop_null() if (name := next(names, None)) else []
+        return str(values[0]) if len(values) == 1 else None
 
 
 @dataclass(eq=False)
@@ -188,7 +196,7 @@ def _together(a: Piece, b: Piece) -> bool:
         copies = first == second and any(map(any, first.values()))
         return a.tables[0] in b.tables or b.tables[0] in a.tables or copies or bool(_same_items(first, second))
     same = _same_items(a.part.about.sample, b.part.about.sample)
-    unmarked = not (a.task or b.task or a.tables or b.tables)
+    unmarked = not (a.task or b.task or a.tables or b.tables) and len({a.data_set, b.data_set} - {None}) < 2
     return bool(same) or (same is None and unmarked and a.root == b.root)
 
 
@@ -239,6 +247,7 @@ def _name(groups: Sequence[Group]) -> None:
         sources = [(group.tables or group.pieces)[0].part.source for group in clashing]
         top = os.path.commonpath(sources) if clashing else ""
         places = [source.relative_to(top).with_name(source.stem).parts for source in sources if str(source) != top]
+        stated = [group.pieces[0].data_set for group in clashing]
         for number, group in enumerate(clashing):
-            heads = [place[0] for place in places]
+            heads = stated if len(set(stated) - {None}) == uses else [place[0] for place in places]
             group.name = f"{name} ({heads[number] if len(set(heads)) == uses else number + 1})"

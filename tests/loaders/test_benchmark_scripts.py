@@ -139,3 +139,9 @@ def test_llavas_chunks_are_one_run(tmp_path):
     for chunk in range(2):
         write(tmp_path / "sim" / f"2_{chunk}.jsonl", results([1, chunk], id=[2 * chunk, 2 * chunk + 1]))
     assert tally(tmp_path) == {"sim": (3, 4, 0)}
+
+
+def test_files_that_name_other_data_sets_do_not_pair(tmp_path):
+    for model, name in itertools.product(("alder", "birch"), ("charts", "maps")):
+        write(tmp_path / "mine" / f"{model}_{name}.jsonl", results([1, 0], dataset=name))
+    assert sorted(open_study(tmp_path / "mine").benchmarks) == ["mine (charts)", "mine (maps)"]
