@@ -1,6 +1,7 @@
 """The `evalsight` command."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -32,7 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="`evalsight COMMAND --help` says more")
     name = parser.parse_args(words[:1] or ["--help"]).command
+    gc.disable()  # what libraries make as they are imported is no garbage, now or at exit
     command = importlib.import_module(f".commands.{name}", __package__)
+    if argv is None:
+        gc.freeze()
+    gc.enable()
     parser = argparse.ArgumentParser(
         prog=f"evalsight {name}",
         description=command.__doc__,
