@@ -23,6 +23,7 @@ _NO_VALUE = {"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–"}
 _ALPHABETS = ({"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0}, {"n": 0.0, "y": 1.0}, {"f": 0.0, "t": 1.0})
 _MOST_VERSIONS = 24  # more distinct numbers than this are measurements, however they are padded
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_PLAIN = r"^-?(0|[1-9]\d{0,30})(\.\d{1,40})?(e[-+]?\d{1,2})?$"
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _BLANK, _NO_TEXT = pa.scalar(""), pa.scalar(None, pa.string())
 
@@ -48,8 +49,13 @@ def as_text(cells: Cells, separator: str = "\n") -> Cells:
 
 def as_label(cells: Cells, separator: str = ", ") -> Cells:
     """Trimmed text; blank is null. Words such as "None" and "NA" are labels like any other."""
-    trimmed = pc.utf8_trim_whitespace(as_text(cells, separator))
-    return pc.if_else(pc.equal(trimmed, _BLANK), _NO_TEXT, trimmed)
+    return without_empty(pc.utf8_trim_whitespace(as_text(cells, separator)))
+
+
+def without_empty(texts: Cells) -> Cells:
+    """Null for each empty text. Long texts are copied only if there is one."""
+    empty = pc.equal(texts, _BLANK)
+    return pc.if_else(empty, _NO_TEXT, texts) if pc.any(empty).as_py() else texts
 
 
 def composed(labels: Cells) -> Cells:
@@ -99,9 +105,16 @@ def _number_of(text: str, decimal_comma: bool = False) -> float | None:
     return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
 
 
+def _is_plain(cells: Cells) -> bool:
+    """Numbers, or text that is all numbers as a program prints them. Such need no reading cell by cell."""
+    if pa.types.is_string(cells.type):
+        return bool(pc.all(pc.match_substring_regex(cells, _PLAIN)).as_py())
+    return not pa.types.is_list(cells.type)
+
+
 def as_number(cells: Cells) -> Cells:
     """Null where a cell is no finite number. A decimal comma is understood."""
-    if pa.types.is_string(cells.type) or pa.types.is_list(cells.type):
+    if not _is_plain(cells):
         texts = as_text(cells)
         # 1,250 is a thousand and more, unless the column also has such as 0,5.
         decimal = pc.any(pc.match_substring_regex(texts, r"^\s*-?(0,\d+|\d+,(\d{1,2}|\d{4,}))\s*$")).as_py()
@@ -123,15 +136,25 @@ def is_numeric(cells: Cells) -> bool:
     """Numbers, or text that is all numbers and loses nothing as numbers: not 007, nor 1.1 beside 1.10."""
     if not pa.types.is_string(cells.type):
         return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    if _spellings(cells[:_MOST_VERSIONS]) is None:  # as most texts show at once
+        return False
+    if _is_plain(cells) and pc.count_distinct(pc.abs(cells.cast(pa.float64()))).as_py() > _MOST_VERSIONS:
+        return True
+    spellings = _spellings(cells) or {}
+    clash = any(len(each) > 1 for each in spellings.values())
+    return bool(spellings) and not (clash and len(spellings) <= _MOST_VERSIONS)
+
+
+def _spellings(cells: Cells) -> dict[float, set[str]] | None:
+    """The ways in which each number is written; None if a cell is no number."""
     spellings: dict[float, set[str]] = defaultdict(set)
     for text in pc.unique(as_label(cells)).drop_null():
         if (word := text.as_py()).lower() in _NO_VALUE:
             continue
         if (number := _number_of(word)) is None or re.match(r"0\d", word):
-            return False
+            return None
         spellings[number].add(re.sub(r"[.,]0+$", "", word) if number else "0")
-    clash = any(len(each) > 1 for each in spellings.values())
-    return bool(spellings) and not (clash and len(spellings) <= _MOST_VERSIONS)
+    return spellings
 
 
 def as_score(
@@ -141,6 +164,10 @@ def as_score(
 
     `values` gives the scores of words or numbers outright. `scale` is the two numbers that count as 0 and as 1.
     """
+    if not values and not scale and _is_plain(cells):
+        given = cells.cast(pa.float64(), safe=False)
+        if pc.all(pc.and_(pc.greater_equal(given, 0.0), pc.less_equal(given, 1.0))).as_py():
+            return pc.abs(given), None  # for -0.0
     texts = as_text(cells)
     tally = {row["values"]: row["counts"] for row in pc.value_counts(texts.drop_null()).to_pylist()}
     stated = {_word(text): score for text, score in (values or {}).items()}

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from ..arrow import Cells, pc
 from ..source import BadFile
-from ..values import is_blank
+from ..values import is_blank, without_empty
 from .frame import Frame
 from .grids import HEADER_WITHIN, column_keys, from_grid, header_fit, header_row
 from .packed import contents
@@ -117,13 +117,9 @@ def _regular(data: bytes) -> Frame | None:
     blank = functools.reduce(pc.and_, map(is_blank, cells))
     kept = pc.invert(pc.or_(again, blank))[1:]
     places, problems = column_keys(rows, 0)
-
-    def body(column: Cells) -> Cells:
-        """Long texts are copied only where something changes."""
-        column = column[1:] if pc.all(kept).as_py() else column[1:].filter(kept)
-        return pc.if_else(empty, None, column) if _any(empty := pc.equal(column, "")) else column
-
-    return Frame({key: body(cells[index]) for key, index in places.items()}, pc.sum(kept).as_py() or 0, problems)
+    body = {key: cells[index][1:] for key, index in places.items()}
+    body = body if pc.all(kept).as_py() else {key: each.filter(kept) for key, each in body.items()}
+    return Frame({key: without_empty(each) for key, each in body.items()}, pc.sum(kept).as_py() or 0, problems)
 
 
 def _any(flags: Cells) -> bool:

@@ -1,11 +1,13 @@
-"""Arrow reads large files, and Python small ones. Both must give the same Frame."""
+"""Arrow does for whole columns what Python does cell by cell. Both must give the same."""
 
 import csv
 import random
 
+import pyarrow as pa
 import pytest
 from making import write
 
+from evalsight.loaders import values
 from evalsight.loaders.frames import delimited, json_files, read_frame
 
 
@@ -47,3 +49,25 @@ def test_delimited_text(tmp_path, seed):
         csv.writer(file).writerows([header, *rows])
     expected = contents(read_frame(path))
     assert contents(delimited._regular(path.read_bytes())) == expected
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_plain_numbers_mean_what_they_do_cell_by_cell(monkeypatch, seed):
+    chance = random.Random(seed)
+    odd = [0, 1, -0.0, 1e-7, 1.5, -1, 1e22, 1e-300, float("nan"), float("inf"), None]
+    numbers = [chance.random() for _ in range(chance.choice([0, 5, 40]))] + chance.sample(odd, 2)
+    texts = [None if each is None else chance.choice([str(each), f"{each:.1f}", f"{each:.25f}"]) for each in numbers]
+    columns = [
+        pa.array(numbers, pa.float64()),
+        pa.array([*texts, *chance.sample(["0.50", "0.5", "1.", "07", "1,5", "1e0", "1.000", None], 2)]),
+        pa.array(chance.choices([True, False, None], k=3), pa.bool_()),
+        pa.array(chance.choices([0, 1, 2, None], k=3), pa.int64()),
+    ]
+
+    def meanings():
+        scores = [(repr(cells.to_pylist()), problem) for cells, problem in map(values.as_score, columns)]
+        return scores, values.as_number(columns[1]).to_pylist(), values.is_numeric(columns[1])
+
+    quickly = meanings()
+    monkeypatch.setattr(values, "_is_plain", lambda _: False)
+    assert quickly == meanings()
