@@ -72,21 +72,23 @@ def lines(
     base = alt.Chart().encode(x=x)
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
     if "low" in rows and spread == "band" and joined:
-        layers.append(base.mark_area(opacity=0.14, tooltip=None).encode(y="low:Q", y2="high:Q", color=colour))
+        layers.append(
+            base.mark_area(opacity=0.14, tooltip=None).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q"), color=colour)
+        )
     elif "low" in rows:
         whisker = base.mark_rule(strokeWidth=look.em(0.1), opacity=0.7, tooltip=None)
-        layers.append(whisker.encode(y="low:Q", y2="high:Q", color=colour))
+        layers.append(whisker.encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q"), color=colour))
     if joined:
         layers.append(base.mark_line(strokeWidth=look.em(0.16), tooltip=None).encode(y=y, color=colour, **dashes))
     dot = min(look.em(0.6), max(0.6 * width / max(rows["x"].nunique(), 1), look.em(0.3))) if joined else look.em(0.6)
     sizes = alt.Scale(range=[look.em(0.35) ** 2, look.em(1.0) ** 2], zero=True)
-    size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.value(dot**2)
+    size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.SizeValue(dot**2)
     dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer")
     layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes)))
     if look.values == "show":
         rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
         label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
-        layers.append(label.encode(y=y, text="text:N"))
+        layers.append(label.encode(y=y, text=alt.Text("text:N")))
     chart = _in_panels(layers, rows, look, across, width, "x" if own_x else None, below)
     sized = ["A point's area grows with its number of responses."] * ("n" in rows)
     return explained(chart, *sized, intervals="low" in rows)
@@ -120,12 +122,18 @@ def histogram(
     y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)))
     colour = _colour(rows, look, "bar" if stacked else "line" if overlaid else "area")
     style: dict[str, Any] = {"opacity": 0.18} if overlaid else {"x2Offset": -look.em(0.05), **outline(look)}
-    bins = alt.Chart().mark_rect(cursor="pointer", **style).encode(x=x, x2="end:Q", y=y, y2="base:Q", color=colour)
+    bins = (
+        alt.Chart()
+        .mark_rect(cursor="pointer", **style)
+        .encode(x=x, x2=alt.X2("end:Q"), y=y, y2=alt.Y2("base:Q"), color=colour)
+    )
     layers = [clickable(bins.transform_filter("!isValid(datum.corner)")), *reference_lines(references or {}, look, "x")]
     if overlaid:  # fills alone would mix to a third colour
         edge = alt.Chart().transform_filter("isValid(datum.corner)").mark_line(strokeWidth=look.em(0.12), tooltip=None)
         stroke = alt.Stroke("colour:N", scale=None)
-        layers.insert(0, edge.encode(x=x, y=y, stroke=stroke, detail="series:N", order="corner:Q"))
+        layers.insert(
+            0, edge.encode(x=x, y=y, stroke=stroke, detail=alt.Detail("series:N"), order=alt.Order("corner:Q"))
+        )
         rows = rows.assign(colour=rows["series"].map(series_fills(rows, look, "line").get))
         rows = pd.concat([rows, _corners(rows)], ignore_index=True)
     return explained(_in_panels(layers, rows, look, across, width, "y" if own_y else None, below), intervals=False)

@@ -2,6 +2,9 @@
 
 Columns that all forms read: `tip`, the tooltip; and `row`, the index of the Result's row that a click opens (-1 for
 none). Those that take `label` also take `panel`, a heading over a run of labels.
+
+Channels are given as classes, such as `alt.X("low:Q")`: for each bare string or `alt.value`, Altair indexes its whole
+schema anew, which would be a third of the time that a chart takes.
 """
 
 import dataclasses
@@ -66,16 +69,16 @@ def dot_intervals(
         x = alt.X("value:Q", axis=axis, scale=alt.Scale(type="log", nice=False, padding=look.em(0.7)))
     base = alt.Chart().encode(y=y)
     dots = base.mark_point(size=look.em(0.62) ** 2, strokeWidth=look.em(0.13), opacity=1)
-    fill = alt.when("datum.hollow").then(alt.value(look.background)).otherwise(alt.Fill("colour:N", scale=None))
+    fill = alt.Fill("colour:N", scale=None, condition={"test": "datum.hollow", "value": look.background})
     layers = [
-        base.mark_rule(strokeWidth=look.em(0.15)).encode(x=alt.X("low:Q"), x2="high:Q", color=colour),
+        base.mark_rule(strokeWidth=look.em(0.15)).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"), color=colour),
         dots.encode(x=x, stroke=alt.Stroke("colour:N", scale=None), fill=fill),
         *beside,
-        clickable(base.mark_bar(opacity=0, cursor="pointer").encode(x=alt.value(0), x2=alt.value("width"))),
+        clickable(base.mark_bar(opacity=0, cursor="pointer").encode(x=alt.XValue(0), x2=alt.X2Value("width"))),
     ]
     if rule is not None:
         line = alt.Chart(values(pd.DataFrame({"value": [rule]}))).mark_rule(**dashed(look))
-        layers.insert(0, line.encode(x="value:Q"))
+        layers.insert(0, line.encode(x=alt.X("value:Q")))
     return layered(layers, rows, height)
 
 
@@ -97,8 +100,8 @@ def bars(
     base = alt.Chart().encode(y=y, x=alt.X("value:Q", axis=quantity(title, unit, look), scale=alt.Scale(nice=TICKS)))
     layers = [
         clickable(base.mark_bar(cursor="pointer").encode(color=alt.Color("colour:N", scale=None))),
-        *([whisker(base, look).encode(x="low:Q", x2="high:Q")] if whiskers else []),
-        base.mark_text(align="left", dx=look.em(0.4)).encode(x="end:Q", text="text:N"),
+        *([whisker(base, look).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))] if whiskers else []),
+        base.mark_text(align="left", dx=look.em(0.4)).encode(x=alt.X("end:Q"), text=alt.Text("text:N")),
         *reference_lines(references or {}, look, "x"),
     ]
     return explained(layered(layers, rows, height), intervals=whiskers)
@@ -113,7 +116,9 @@ def stacked_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate"
     rows = rows.assign(start=end - rows["value"], end=end, middle=end - rows["value"] / 2)
     base = alt.Chart().encode(y=y)
     x = alt.X("end:Q", axis=quantity(title, unit, look), scale=alt.Scale(domain=[0, round(end.max(), 9) or 1]))
-    layers = [clickable(base.mark_bar(cursor="pointer").encode(x=x, x2="start:Q", color=series_colour(rows, look)))]
+    layers = [
+        clickable(base.mark_bar(cursor="pointer").encode(x=x, x2=alt.X2("start:Q"), color=series_colour(rows, look)))
+    ]
     if "text" in rows or look.values == "show":
         rows = captioned(rows.assign(text=rows.get("text", [number(each, unit) for each in rows["value"]])), look)
         room = rows["value"] / (end.max() or 1) * (0.95 * look.width - places.margin(look))
@@ -122,7 +127,9 @@ def stacked_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate"
             text=rows["text"].where(room >= [look.span([text]) + 2 for text in rows["text"]], ""),
             ink=["white" if _lightness(fill) < 125 else "#1A1A1A" for fill in fills],
         )
-        label = base.mark_text(tooltip=None).encode(x="middle:Q", text="text:N", fill=alt.Fill("ink:N", scale=None))
+        label = base.mark_text(tooltip=None).encode(
+            x=alt.X("middle:Q"), text=alt.Text("text:N"), fill=alt.Fill("ink:N", scale=None)
+        )
         layers.append(label)
     return explained(layered(layers, rows, height), intervals=False)
 
@@ -145,7 +152,6 @@ def grouped_bars(
     places = slots(rows["label"], rows.get("panel"), leading=not upright)
     rows = rows.assign(slot=places.of_row, place=[series.index(name) for name in rows["series"]])
     axis = quantity(title, unit, look, plot_height(look) if upright else None)
-    offset = {"field": "place", "type": "ordinal"}
     numbers = [number(each, unit) for each in rows["value"]]
     rows = rows.assign(text=numbers if look.values == "show" else "", end=rows[["value", "high"]].max(axis=1).clip(0))
     rows = captioned(rows.assign(text=rows["text"] + rows.get("mark", "")), look)
@@ -154,25 +160,25 @@ def grouped_bars(
     span: dict[str, Any]
     if upright:
         x = places.across(look, room, padding=0.2)
-        base = alt.Chart().encode(x=x, xOffset=offset)
-        value, span = {"y": alt.Y("value:Q", axis=axis)}, {"y": "low:Q", "y2": "high:Q"}
+        base = alt.Chart().encode(x=x, xOffset=alt.XOffset("place:O"))
+        value, span = {"y": alt.Y("value:Q", axis=axis)}, {"y": alt.Y("low:Q"), "y2": alt.Y2("high:Q")}
         height, headings = plot_height(look), places.headings_across(look, x, room=room)
         level = 0.8 * room / len(places.labels) / len(series) > look.span(rows["text"])
         turned: dict[str, Any] = {"baseline": "bottom", "dy": -1} if level else {"angle": 270, "align": "left", "dx": 2}
-        text = base.mark_text(**turned).encode(y="end:Q")
+        text = base.mark_text(**turned).encode(y=alt.Y("end:Q"))
     else:
         thickness = look.em(1.3 if rows["text"].any() else 0.65)
         y, height = places.down(look, padding=0.25, least=thickness * (len(series) + 0.6))
-        base = alt.Chart().encode(y=y, yOffset=offset)
-        value, span = {"x": alt.X("value:Q", axis=axis)}, {"x": "low:Q", "x2": "high:Q"}
+        base = alt.Chart().encode(y=y, yOffset=alt.YOffset("place:O"))
+        value, span = {"x": alt.X("value:Q", axis=axis)}, {"x": alt.X("low:Q"), "x2": alt.X2("high:Q")}
         headings = []
-        text = base.mark_text(align="left", dx=2).encode(x="end:Q")
+        text = base.mark_text(align="left", dx=2).encode(x=alt.X("end:Q"))
     layers = [
         clickable(
             base.mark_bar(cursor="pointer", **outline(look)).encode(color=series_colour(rows, look, "bar"), **value)
         ),
         whisker(base, look).encode(**span),
-        *([text.encode(text="text:N")] if rows["text"].any() else []),
+        *([text.encode(text=alt.Text("text:N"))] if rows["text"].any() else []),
     ]
     layers += [*headings, *reference_lines(references or {}, look, "y" if upright else "x")]
     return explained(layered(layers, rows, height), intervals=bool(rows["low"].notna().any()))
@@ -218,11 +224,11 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
     tall = len(down.labels) > 24 and not across.headings  # names below it would be out of sight
     x = across.across(look, room, "across", padding=0.06, above=tall)
     base = alt.Chart().encode(x=x, y=y)
-    shade = alt.when("datum.dark").then(alt.value("white")).when("datum.value === null").then(alt.value(GREY))
+    inks = [{"test": "datum.dark", "value": "white"}, {"test": "datum.value === null", "value": GREY}]
     layers = [
         base.mark_rect().encode(color=alt.Color("value:Q", scale=scale, legend=None if numbered else legend)),
         *across.headings_across(look, x, "across", room),
-        base.mark_text().encode(text="text:N", color=shade.otherwise(alt.value("#1A1A1A"))),
+        base.mark_text().encode(text=alt.Text("text:N"), color=alt.ColorValue("#1A1A1A", condition=inks)),
         clickable(base.mark_rect(opacity=0, cursor="pointer")),
     ]
     chart = explained(layered(layers, rows, height), intervals=False)

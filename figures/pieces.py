@@ -24,7 +24,7 @@ TICKS = 5
 
 def clickable(layer: alt.Chart) -> alt.Chart:
     pick = alt.selection_point(PICK, fields=["row"], toggle=False)
-    return layer.encode(tooltip="tip:N").add_params(pick)
+    return layer.encode(tooltip=alt.Tooltip("tip:N")).add_params(pick)
 
 
 def quantity(title: str, unit: Unit, look: Look, room: float | None = None, **more: Any) -> alt.Axis:
@@ -86,15 +86,15 @@ def text_columns(rows: pd.DataFrame, look: Look, y: alt.Y) -> tuple[pd.DataFrame
         rows = rows.assign(**{name: words, f"{name}_mark": marks.str.strip()})
         title = str(rows["note_title"].iloc[0]) if name == "note" and words.any() else ""
         edge += look.em(0.8) * bool(words.any() or marks.any()) + look.span([*words, title])
-        base = alt.Chart().encode(x=alt.value("width"), y=y)
+        base = alt.Chart().encode(x=alt.XValue("width"), y=y)
         if words.any():
-            layers.append(base.mark_text(align="right", dx=edge).encode(text=f"{name}:N"))
+            layers.append(base.mark_text(align="right", dx=edge).encode(text=alt.Text(f"{name}:N")))
         if marks.any():
-            layers.append(base.mark_text(align="left", dx=edge + 0.5).encode(text=f"{name}_mark:N"))
+            layers.append(base.mark_text(align="left", dx=edge + 0.5).encode(text=alt.Text(f"{name}_mark:N")))
         if title:
             head = alt.Chart(values(pd.DataFrame({"name": [title]})))
             head = head.mark_text(align="right", baseline="bottom", dx=edge, fontStyle="italic", tooltip=None)
-            layers.append(head.encode(x=alt.value("width"), y=alt.value(0), text="name:N"))
+            layers.append(head.encode(x=alt.XValue("width"), y=alt.YValue(0), text=alt.Text("name:N")))
         edge += look.span(marks.str.strip())
     return rows, layers
 
@@ -138,8 +138,8 @@ def reference_lines(
         text = base.mark_text(align="left", dx=look.em(0.3))
     else:
         text = base.mark_text(baseline="bottom", align="right" if channel == "y" else "center", dy=-look.em(0.2))
-    place = {"x": alt.value("width")} if channel == "y" else {"y": alt.value(0)}
-    return [rule, text.encode(text="name:N", **place)]
+    place = {"x": alt.XValue("width")} if channel == "y" else {"y": alt.YValue(0)}
+    return [rule, text.encode(text=alt.Text("name:N"), **place)]
 
 
 def whisker(base: alt.Chart, look: Look) -> alt.Chart:

@@ -107,7 +107,7 @@ class Slots:
             lineBreak="\n",
             aria=False,
         )
-        return [text.encode(x=x.bandPosition(0), y=alt.value(0), text="heading:N")]
+        return [text.encode(x=x.bandPosition(0), y=alt.YValue(0), text=alt.Text("heading:N"))]
 
 
 def slots(labels: Iterable[str], panels: Iterable[str] | None = None, *, leading: bool = True) -> Slots:
