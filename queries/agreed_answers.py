@@ -23,25 +23,29 @@ def _plain(text: str) -> str:
     return rf"regexp_replace({trimmed}, '^\(?(\pL)\)$|^(-?\d+)\.0+$', '\1\2')"
 
 
-# An option's text and its letter are one answer. A run's answer is the one that most of its repeats give.
-_QUERY = rf"""
-    WITH keys AS (
-        SELECT item, {_plain("reference")} AS key, list_transform(options, lambda each: {_plain("each")}) AS options
-        FROM questions SEMI JOIN picked_items USING (item)
-    ), texts AS (
+# These two read every reply and question, so they are kept.
+_KEYS = f"""
+    SELECT item, {_plain("reference")} AS key, list_transform(options, lambda each: {_plain("each")}) AS options
+    FROM questions"""
+_TEXTS = f"""
+    WITH texts AS (
         SELECT response, coalesce(nullif(answer, ''), reply) AS text
         FROM replies
         WHERE length(coalesce(nullif(answer, ''), reply)) <= {SHORT}
     ), spellings AS (
         SELECT text, {_plain("text")} AS said FROM (SELECT DISTINCT text FROM texts)
-    ), repeats AS (
+    )
+    SELECT response, text, said FROM texts JOIN spellings USING (text)"""
+
+# An option's text and its letter are one answer. A run's answer is the one that most of its repeats give.
+_QUERY = """
+    WITH repeats AS (
         SELECT run, item, count(score) AS n FROM picked GROUP BY ALL HAVING avg(score) < $mark
     ), said AS (
         SELECT run, item, min(text) AS text,
                if(regexp_full_match(said, '[a-z]') OR list_position(options, said) IS NULL, said,
                   chr(96 + list_position(options, said))) AS answer
-        FROM picked JOIN texts USING (response) JOIN spellings USING (text) JOIN keys USING (item)
-             JOIN repeats USING (run, item)
+        FROM picked JOIN {texts} USING (response) JOIN {keys} USING (item) JOIN repeats USING (run, item)
         WHERE score < $mark AND said NOT IN ('', 'none', 'null', 'nan', 'n/a')
         GROUP BY ALL
         HAVING 2 * count(*) > any_value(n)
@@ -54,7 +58,7 @@ _QUERY = rf"""
     SELECT votes.*, coalesce(key, '') AS key, coalesce(len(options), 0) AS options,
            coalesce(answer = key OR (NOT regexp_full_match(key, '[a-z]')
                                      AND answer = chr(96 + list_position(options, key))), false) AS matches
-    FROM votes JOIN keys USING (item)"""
+    FROM votes JOIN {keys} USING (item)"""
 
 
 def agreed_answers(setting: Scope, strong: Sequence[Run], items: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +69,10 @@ def agreed_answers(setting: Scope, strong: Sequence[Run], items: pd.DataFrame) -
     """
     from scipy.special import comb
 
-    votes = setting.sql(_QUERY, strong=[run.run for run in strong], mark=PASS_MARK)
+    keys, texts = setting.study.derive("answer keys", _KEYS), setting.study.derive("short answers", _TEXTS)
+    votes = setting.sql(
+        _QUERY.format(keys=keys.name, texts=texts.name), strong=[run.run for run in strong], mark=PASS_MARK
+    )
 
     def elsewhere(*keys: str) -> pd.Series:
         """Wrong answers to other items that are alike in these keys."""

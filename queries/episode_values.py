@@ -12,6 +12,8 @@ from ..data.study import Derived, Study
 from .episode_estimates import Quantity, estimates
 from .experiments import counts_in
 from .needs import Need
+from .outcomes import outcomes
+from .picking import as_grouped
 from .scope import Scope
 
 _COUNTS = ("view_switches", "goals_achieved", "actions", "operations", "errors", "path_efficiency")
@@ -19,7 +21,7 @@ _COLUMNS = tuple(dict.fromkeys((*METRICS, *_COUNTS, *ERRORS, *SWITCHES)))
 
 # Where success is the default metric, it is the outcome: reviews and the rule for API errors apply to it. If they
 # change it, SPL and SSR follow, since both are defined by it.
-_ROWS = """(
+_ROWS = """
     SELECT * REPLACE (
         if(is_outcome, score, sr) AS sr,
         CASE WHEN changed AND score = 0 AND list_contains({with_spl}::INTEGER[], run) THEN 0
@@ -31,8 +33,8 @@ _ROWS = """(
     FROM (
         SELECT *, list_contains({by_outcome}::INTEGER[], run) AS is_outcome,
                is_outcome AND score IS DISTINCT FROM sr AS changed
-        FROM grouped LEFT JOIN {values} USING (response)
-        WHERE {kept}))"""
+        FROM {outcomes} LEFT JOIN {values} USING (response))"""
+_IN_ROWS = ("sr", "spl", "ssr", "path_efficiency")
 _SHARED = """item IN (
     SELECT item FROM picked JOIN runs USING (run)
     WHERE score IS NOT NULL
@@ -74,16 +76,17 @@ PATH_LENGTHS = _having(f"the SPL of each episode: a column of a score sheet, or 
 ERROR_TYPES = _having(_STEPS, tuple(ERRORS), together=("errors", "spl"))
 
 
-def _values(study: Study) -> Derived:
-    """A row for each response that has any, with a column for each of our names.
+def _values(study: Study, names: Mapping[int, Mapping[str, tuple[str, str]]]) -> Derived:
+    """A row for each response that has any, with a column for each name that some run gives or `_ROWS` reads.
 
     A rate is in percent if most of its values above 0 are above 1. What is then outside 0 to 1 is undefined.
     """
-    found = [(run.run, ours, *place) for run in study.runs for ours, place in _sources(study, run).items()]
+    found = [(run, ours, *place) for run, own in names.items() for ours, place in own.items()]
     given = {ours for _, ours, *_ in found}
     columns = ", ".join(
         f"avg(value) FILTER (place = {place}) AS {name}" if name in given else f"NULL::DOUBLE AS {name}"
         for place, name in enumerate(_COLUMNS)
+        if name in given or name in _IN_ROWS
     )
     sources = [(run, _COLUMNS.index(ours), ours in RATES, kind, name) for run, ours, kind, name in found]
     return study.derive(
@@ -126,15 +129,20 @@ class Episodes:
         if scope.runs and not benchmarks:
             raise EvalsightError(f"This needs {need.what}.")
         self.scope = scope.narrowed(metric=None, benchmark=tuple(benchmarks)) if benchmarks else scope
-        names = {run.run: _sources(study, run) for run in self.scope.runs}
-        self.given = {"sr", *(name for own in names.values() for name in own)}
+        names = {run.run: _sources(study, run) for run in study.runs}
+        self.given = {"sr", *(name for run in self.scope.runs for name in names[run.run])}
         self._kept = _SHARED if shared else "true"
-        self.rows = _ROWS.format(
-            by_outcome=[run.run for run in self.scope.runs if _default_is_success(study, run)],
+        table, values = outcomes(study, self.scope.selection), _values(study, names)
+        query = _ROWS.format(
+            by_outcome=[run.run for run in study.runs if _default_is_success(run, names[run.run])],
             with_spl=[run for run, own in names.items() if "spl" in own],
-            values=_values(study).name,
-            kept=self._kept,
+            outcomes=table.name,
+            values=values.name,
         )
+        self._table = study.derive(query, query)
+        stored = {*_IN_ROWS, *(name for own in names.values() for name in own)}
+        absent = "".join(f", NULL::DOUBLE AS {name}" for name in _COLUMNS if name not in stored)
+        self.rows = f"(SELECT *{absent} FROM {as_grouped(self._table)} WHERE {self._kept})"
 
     def estimates(self, quantities: Mapping[str, Quantity]) -> pd.DataFrame:
         return estimates(self.scope, self.rows, quantities)
@@ -166,10 +174,10 @@ class Episodes:
         return rows["id"].head(most).tolist()
 
 
-def _default_is_success(study: Study, run: Run) -> bool:
+def _default_is_success(run: Run, sources: Mapping[str, tuple[str, str]]) -> bool:
     if not run.metrics:
         return False
-    named = {place: ours for ours, place in _sources(study, run).items()}
+    named = {place: ours for ours, place in sources.items()}
     return named.get(("scores", run.metrics[0]), None if "sr" in named.values() else "sr") == "sr"
 
 

@@ -188,7 +188,8 @@ def with_retained(scope: Scope, table: pd.DataFrame, chance: float | None) -> pd
 
 
 def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
-    found = scope.sql(
+    guesses = scope.study.derive(
+        "guesses",
         f"""
         WITH classes AS (
             SELECT benchmark, count(DISTINCT lower(reference)) AS kinds
@@ -197,14 +198,17 @@ def _chances(scope: Scope, table: pd.DataFrame) -> pd.Series:
             GROUP BY benchmark
             HAVING kinds BETWEEN 2 AND {_MOST_CLASSES} AND count(reference) >= 5 * kinds
                AND count(*) FILTER (try_cast(reference AS DOUBLE) IS NOT NULL) < count(reference)
-        ), guesses AS (
-            SELECT item, 1 / CASE WHEN len(options) > 1 THEN len(options)
-                                  WHEN {TRUTH} IS NOT NULL THEN 2
-                                  ELSE kinds END AS guess
-            FROM picked_items JOIN questions USING (item) LEFT JOIN classes USING (benchmark)
         )
+        SELECT item, 1 / CASE WHEN len(options) > 1 THEN len(options)
+                              WHEN {TRUTH} IS NOT NULL THEN 2
+                              ELSE kinds END AS guess
+        FROM items JOIN questions USING (item) LEFT JOIN classes USING (benchmark)
+        """,
+    )
+    found = scope.sql(
+        f"""
         SELECT run, panel, grp, if(count(guess) = count(*), round(avg(guess), 12), NULL) AS chance
-        FROM grouped JOIN guesses USING (item)
+        FROM grouped JOIN {guesses.name} USING (item)
         WHERE score IS NOT NULL
         GROUP BY ALL
         """

@@ -10,12 +10,13 @@ from ..data.catalog import Run
 from ..data.errors import EvalsightError
 from ..data.options import option
 from ..data.result import Column, Counts, Result, Table
-from ..data.study import Study
+from ..data.study import Derived, Study
 from ..data.wording import count, listing
 from .counting import UNIT_NAMES, Unit, has_unit, reply_lengths
 from .needs import Need
 from .outcomes import outcomes
 from .people import people_of, reference_for, selected_models
+from .picking import among, as_grouped
 from .scope import Scope
 
 UnitChoice = Literal["auto", "tokens", "reasoning", "output", "words", "characters", "cl100k_base"]
@@ -59,8 +60,20 @@ def chosen_unit(runs: Sequence[Run], choice: UnitChoice) -> Unit:
     return "tokens" if known and all(has_unit(run, "tokens") for run in known) else "words"
 
 
+def _scored_lengths(scope: Scope, unit: Unit) -> Derived:
+    table, lengths = outcomes(scope.study, scope.selection), reply_lengths(scope.study, unit)
+    query = f"""
+        SELECT run, item, cluster, rater, score, length
+        FROM {table.name} LEFT JOIN {lengths.name} USING (response)
+        WHERE score IS NOT NULL"""
+    return scope.study.derive(("scored lengths", table.name, unit), query)
+
+
 class Lengths:
-    """`rows` is `grouped` with `length`, for the scored replies that are kept; `values` are its parameters."""
+    """`rows` has run, item, cluster, rater, score, panel, grp and length, for the scored replies that are kept.
+
+    `values` are its parameters.
+    """
 
     def __init__(self, scope: Scope, options: LengthOptions) -> None:
         self._asked = measured_runs(scope)
@@ -70,17 +83,17 @@ class Lengths:
         scope.note_only(self.scope.runs)
         if self._asked and not self.scope.runs:
             raise EvalsightError(f"No selected run has a length in {self.name}. Choose another unit.")
-        self._table = reply_lengths(scope.study, self.unit)
+        self._table = _scored_lengths(scope, self.unit)
         query = f"""
             SELECT run, length, count(*) AS n, fsum(score) AS total, count_if(score >= 0.5)::BIGINT AS passed
-            FROM picked LEFT JOIN {self._table.name} USING (response)
-            WHERE score IS NOT NULL
+            FROM {self._table.name} JOIN picked_items USING (item)
+            WHERE {among(run.run for run in self.scope.runs)}
             GROUP BY ALL
             ORDER BY ALL
             """
         key = (
             "length counts",
-            outcomes(scope.study, scope.selection).name,
+            self._table.name,
             scope.selection,
             tuple(run.run for run in self.scope.runs),
             self.unit,
@@ -96,9 +109,8 @@ class Lengths:
             "cuts": pd.DataFrame({"run": cuts.index.astype(int), "cut": cuts.to_numpy(float)})
         }
         self.rows = f"""(
-            SELECT grouped.*, length
-            FROM grouped JOIN {self._table.name} USING (response) JOIN cuts USING (run)
-            WHERE score IS NOT NULL AND length > 0 AND length <= cut)"""
+            SELECT * EXCLUDE (cut) FROM {as_grouped(self._table)} JOIN cuts USING (run)
+            WHERE length > 0 AND length <= cut)"""
 
     def named(self, frame: pd.DataFrame) -> pd.DataFrame:
         return self.scope.named(frame).assign(unit=self.unit)

@@ -11,17 +11,16 @@ from ..data.catalog import Facet, Run
 from ..data.errors import EvalsightError, unknown
 from ..data.result import RUN_COLUMNS, Column, Counts
 from ..data.selection import JUDGE_RULES, Selection
-from ..data.study import Study
+from ..data.study import Derived, Study
 from ..data.totals import TOTALS_NOTE
 from ..data.wording import listing
-from .grouping import MISSING, Grouping, grouping, split_pair
+from .grouping import Grouping, grouping, split_pair
 from .needs import FACETS, why_no_rows
 from .outcomes import baseline_of, outcomes
+from .picking import among, item_groups, kept_items
 from .review_counts import plus_reviews
 from .reviewed import exclusions
 from .total_counts import beyond_totals, plus_totals
-
-_NO_GROUPS = "SELECT NULL::INTEGER AS item, 0 AS code WHERE false"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -101,42 +100,29 @@ class Scope:
     def sql(self, query: str, /, **values: Any) -> pd.DataFrame:
         table = outcomes(self.study, self.selection)
         by, within = (self._regrouping or self).by, (self._regrouping or self).within
-        by_query, by_values = by.sql("by") if by else (_NO_GROUPS, {})
-        within_query, within_values = within.sql("within") if within else (_NO_GROUPS, {})
-        filters = "".join(
-            f" AND item IN (SELECT item FROM facets WHERE facet = $facet_{i} AND list_contains($values_{i}, value))"
-            for i in range(len(self.where))
-        )
-        if excluded := exclusions(self.study, self.selection):
-            filters += " AND item NOT IN (SELECT unnest($excluded_items::INTEGER[]))"
-            values["excluded_items"] = excluded
-        for i, (facet, kept) in enumerate(self.where.items()):
-            values |= {f"facet_{i}": facet, f"values_{i}": kept}
-        picked = "FROM outcomes WHERE run IN (SELECT unnest($runs::INTEGER[]))"
-        picked += " AND item IN (SELECT item FROM picked_items)" if self.where else ""
-        grouped = (
-            "FROM picked JOIN item_groups USING (item)"
-            if by or within
-            else "SELECT *, 0 AS panel, 0 AS grp FROM picked"
-        )
+        items, runs = self._items(), among(run.run for run in self.runs)
+        groups = item_groups(self.study, items, by, within) if by or within else None
+        picked = f"FROM outcomes {f'JOIN {items.name} USING (item)' * bool(self.where)} WHERE {runs}"
+        grouped = "SELECT *, 0 AS panel, 0 AS grp FROM picked"
         if self._regrouping:
-            picked = f"FROM ({self._regrouping.query}) WHERE run IN (SELECT unnest($runs::INTEGER[]))"
+            picked = f"FROM ({self._regrouping.query}) WHERE {runs}"
             grouped, values = "FROM picked", self._regrouping.values | values
+        elif groups:
+            grouped = f"FROM outcomes JOIN item_groups USING (item) WHERE {runs}"
         relations = f"""
             WITH outcomes AS NOT MATERIALIZED (FROM {table.name}),
-            picked_items AS (FROM items WHERE list_contains($benchmarks::VARCHAR[], benchmark) {filters}),
-            item_groups AS (
-                SELECT item,
-                       coalesce(w.code, {MISSING if within else 0}) AS panel,
-                       coalesce(b.code, {MISSING if by else 0}) AS grp
-                FROM picked_items LEFT JOIN ({within_query}) w USING (item) LEFT JOIN ({by_query}) b USING (item)
-            ),
+            picked_items AS NOT MATERIALIZED (FROM items JOIN {items.name} USING (item)),
+            item_groups AS NOT MATERIALIZED (
+                {f"FROM {groups.name}" if groups else f"SELECT item, 0 AS panel, 0 AS grp FROM {items.name}"}),
             picked AS NOT MATERIALIZED ({picked}),
             grouped AS NOT MATERIALIZED ({grouped})"""
         body = query.strip()
         body = f", {body.removeprefix('WITH')}" if body.startswith("WITH") else body
         selected = {"runs": [run.run for run in self.runs], "benchmarks": self.benchmarks}
-        return self.study.sql(f"{relations}\n{body}", **by_values, **within_values, **(selected | values))
+        return self.study.sql(f"{relations}\n{body}", **(selected | values))
+
+    def _items(self) -> Derived:
+        return kept_items(self.study, self.benchmarks, self.where, exclusions(self.study, self.selection))
 
     def named(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Replace the codes `run`, `panel` and `grp` by benchmark, model, condition, within and group."""
@@ -160,7 +146,11 @@ class Scope:
         return self._regrouping is not None
 
     def counts(self) -> Counts:
-        row = self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
+        def count() -> pd.Series:
+            return self.sql("SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked").iloc[0]
+
+        key = ("counts", outcomes(self.study, self.selection).name, self._items().name, *(run.run for run in self.runs))
+        row = count() if self.is_regrouped else self.study.memo.get(key, count)
         counts = Counts(sum(bool(run.responses or run.totals.tallies) for run in self.runs), *map(int, row))
         return plus_reviews(self, counts if self.is_regrouped else plus_totals(self, counts))
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..data.result import Column, interval
 from ..stats.intervals import Floats, Moments, clustered_size, floats, ratio, wilson
+from .picking import among
 from .scope import Scope
 from .total_counts import total_counts
 
@@ -69,12 +70,11 @@ def _of_rows(scope: Scope, keys: Sequence[str], rows: str, **values: Any) -> pd.
             FROM (
                 SELECT {cell}, {unit}, fsum(score) AS s, count(*) AS n, count(DISTINCT item) AS items
                 FROM {rows}
-                WHERE score IS NOT NULL AND {unit} IS NOT NULL AND list_contains($clustered, run)
+                WHERE score IS NOT NULL AND {unit} IS NOT NULL AND {among(runs)}
                 GROUP BY ALL
             )
             GROUP BY ALL
             """,
-            clustered=runs,
             **values,
         )
         found = cells[list(keys)].merge(sums, how="left")

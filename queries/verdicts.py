@@ -5,6 +5,7 @@ import msgspec
 from ..data.study import Derived
 from ..data.wording import count
 from .needs import Need
+from .outcomes import outcomes
 from .reviewed import without_verdicts
 from .scope import Scope
 
@@ -16,17 +17,21 @@ NO_JUDGES = "No reply in this selection has verdicts from two judges."
 
 
 def verdict_pairs(scope: Scope) -> Derived:
-    """(response, judge_a, judge_b, score_a, score_b) for every two judges of a response, in alphabetical order."""
+    """(run, item, cluster, rater, judge_a, judge_b, score_a, score_b) for every two judges of a response.
+
+    The judges are in alphabetical order.
+    """
+    table = outcomes(scope.study, scope.selection)
     return scope.study.derive(
-        ("verdict pairs", scope.selection.metric),
-        """
+        ("verdict pairs", table.name, scope.selection.metric),
+        f"""
         WITH verdicts AS (
             SELECT response, judge, score
             FROM scores JOIN runs USING (run)
             WHERE scores.metric = coalesce($metric, runs.metric) AND judge IS NOT NULL AND score IS NOT NULL
         )
-        SELECT response, a.judge AS judge_a, b.judge AS judge_b, a.score AS score_a, b.score AS score_b
-        FROM verdicts a JOIN verdicts b USING (response)
+        SELECT run, item, cluster, rater, a.judge AS judge_a, b.judge AS judge_b, a.score AS score_a, b.score AS score_b
+        FROM verdicts a JOIN verdicts b USING (response) JOIN {table.name} USING (response)
         WHERE a.judge < b.judge
         """,
         metric=scope.selection.metric,

@@ -10,6 +10,7 @@ from ...stats.intervals import Floats
 from ...stats.kappa import kappa, kappa_interval, kappa_size, scaled_influences
 from ..analysis import analysis
 from ..browsing import PASS_MARK
+from ..picking import as_grouped
 from ..scope import Scope
 from ..sentences import located
 from ..tallies import CELL, interval_method, tallies
@@ -35,8 +36,8 @@ def judges(scope: Scope, _: NoOptions) -> Result:
     scope = as_judged(scope)
     own, pairs = judged(scope), verdict_pairs(scope)
     replies = f"""(
-        SELECT * EXCLUDE (score), 1 + 2 * (score_a < {PASS_MARK})::INTEGER + (score_b < {PASS_MARK})::INTEGER AS cell
-        FROM grouped JOIN {pairs.name} USING (response))"""
+        SELECT *, 1 + 2 * (score_a < {PASS_MARK})::INTEGER + (score_b < {PASS_MARK})::INTEGER AS cell
+        FROM {as_grouped(pairs)})"""
     cells = ", ".join(f'count(*) FILTER (cell = {place}) AS "{name}"' for place, name in enumerate(_CELLS, 1))
     keys = ", ".join(_KEYS)
     counts = own.sql(

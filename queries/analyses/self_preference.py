@@ -17,6 +17,7 @@ from ...stats.paired import by_cluster
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
 from ..grouping import split_pair
+from ..picking import as_grouped
 from ..scope import Scope
 from ..sentences import located
 from ..verdicts import JUDGES, as_judged, judged, verdict_pairs
@@ -100,7 +101,7 @@ def _rows(scope: Scope, judge: str, run: Run, owners: set[tuple[str, str]]) -> l
         f"""
         WITH leniency AS (
             SELECT panel, grp, cluster, item, run, avg(if(judge_a = $judge, 1, -1) * (score_a - score_b)) AS value
-            FROM grouped JOIN {pairs.name} USING (response)
+            FROM {as_grouped(pairs)}
             WHERE $judge IN (judge_a, judge_b)
             GROUP BY ALL
         )
