@@ -1,5 +1,7 @@
 """The study that all browser tabs share. It is loaded in the background, and again whenever its files change."""
 
+import gc
+import importlib
 import logging
 import os
 import threading
@@ -9,12 +11,16 @@ from pathlib import Path
 
 from ..data.demo import write_demo
 from ..data.errors import EvalsightError
+from ..data.selection import Selection
 from ..data.study import Study
 from ..loaders import uploads
 from ..loaders.cache import Cache, cache_folder, publish
 from ..loaders.finding import absolute
 from ..loaders.loading import Survey, load, survey
+from ..queries.outcomes import outcomes
 
+# These and the outcomes are made ready while the browser is still fetching its scripts.
+_NEEDED_FIRST = ("..pages.overview", "scipy.special", "scipy.sparse")
 _SHORTEST_REST = 1.0  # seconds between two looks at the files
 _REST_AFTER_SURVEY, _REST_AFTER_LOAD = 20, 3  # times as long as each took, so that watching never slows the pages
 
@@ -37,6 +43,9 @@ class LiveStudy:
         self._wanted.set()
 
     def _watch(self) -> None:
+        for name in _NEEDED_FIRST:
+            importlib.import_module(name, __package__)
+        gc.freeze()  # modules are never garbage, and walking them would stall a click now and then
         while True:
             time.sleep(self.refresh())
             self._wanted.wait()
@@ -64,7 +73,7 @@ class LiveStudy:
         found = survey(self._paths or [self._demo()])
         surveyed = time.monotonic()
         if self.opened is None:
-            self.opened = load(found, self._report, self._reviews), found
+            self.opened = self._load(found), found
             return 0
         old, known = self.opened
         same = (found.paths, found.version, found.settings.config) == (
@@ -73,12 +82,17 @@ class LiveStudy:
             known.settings.config,
         )
         if not same or not all(map(os.path.exists, old.catalog.parts)):
-            new = load(found, self._report, self._reviews)
+            new = self._load(found)
             # Names and colours that were changed but not saved stay, unless the file's own have changed.
             if found.paths[0] == known.paths[0] and new.config.display == known.settings.config.display:
                 new.restyle(old.own_display)
             self.opened = new, found
         return _REST_AFTER_SURVEY * (surveyed - start) + _REST_AFTER_LOAD * (time.monotonic() - surveyed)
+
+    def _load(self, found: Survey) -> Study:
+        study = load(found, self._report, self._reviews)
+        outcomes(study, Selection(apply_reviews="none"))
+        return study
 
     def upload(self, files: Sequence[uploads.Upload]) -> uploads.Stored:
         """Into the first folder that is open. Real results never join simulated ones: they open in their place."""
