@@ -14,6 +14,7 @@ from ..data.wording import count
 from ..figures.look import look_of
 from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
+from ..pages.widgets.history import mend_history
 from ..pages.widgets.review_bar import STYLE
 from ..pages.widgets.sidebar import OF_BENCHMARK, filters
 from ..pages.widgets.view import Desk, View
@@ -37,6 +38,7 @@ def main(live: LiveStudy) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     st.html(Path(text.__file__).with_name("style.css"))
     st.html(STYLE)
+    mend_history()
     st.logo(_LOGO, size="large", icon_image=_ICON)
     _wait_for(live)
     generation, opened, problem = live.generation, live.opened, live.problem
@@ -54,7 +56,9 @@ def main(live: LiveStudy) -> None:
 def _follow(live: LiveStudy, generation: int, reviews: object) -> None:
     """Draw the page again once the study has changed, or a review was made elsewhere. This reads no file."""
     live.keep_watching()
-    if live.generation != generation or (live.opened and live.opened[0].reviews.version() != reviews):
+    reviewed = live.opened and live.opened[0].reviews.version() != reviews
+    # On a busy server a click can reach this fragment alone, which would leave old numbers beside the new filter.
+    if live.generation != generation or reviewed or state.is_ahead():
         st.rerun()
 
 

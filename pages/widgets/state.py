@@ -50,6 +50,11 @@ def finish() -> None:
         st.query_params.from_dict(state.written)
 
 
+def is_ahead() -> bool:
+    """Whether it has changed since the page was last drawn."""
+    return _state().changed
+
+
 def peek(name: str) -> str:
     """A value as it will be once `begin` has run, for building the menu."""
     kept = _state().values.get(name, [""])[0]
