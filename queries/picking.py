@@ -33,13 +33,11 @@ def kept_items(
     if excluded:
         query += " AND item NOT IN (SELECT unnest($excluded::INTEGER[]))"
     key = ("kept items", tuple(benchmarks), tuple((facet, *kept) for facet, kept in where.items()), tuple(excluded))
-    return study.memo.get(key, lambda: study.derive(key, query, **values))
+    return study.memo.get(key, lambda: study.table(query, **values))
 
 
 def item_groups(study: Study, items: Derived, by: Grouping | None, within: Grouping | None) -> Derived:
     """(item, panel, grp)"""
-
-    key = ("item groups", items.name, by, within)
 
     def create() -> Derived:
         by_query, by_values = by.sql("by") if by else (_NO_GROUPS, {})
@@ -49,9 +47,9 @@ def item_groups(study: Study, items: Derived, by: Grouping | None, within: Group
                    coalesce(w.code, {MISSING if within else 0}) AS panel,
                    coalesce(b.code, {MISSING if by else 0}) AS grp
             FROM {items.name} LEFT JOIN ({within_query}) w USING (item) LEFT JOIN ({by_query}) b USING (item)"""
-        return study.derive(key, query, **by_values, **within_values)
+        return study.table(query, **by_values, **within_values)
 
-    return study.memo.get(key, create)
+    return study.memo.get(("item groups", items.name, by, within), create)
 
 
 def as_grouped(table: Derived) -> str:

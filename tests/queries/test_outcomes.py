@@ -27,3 +27,11 @@ def test_a_run_with_no_verdicts_is_unscored_even_where_empty(tmp_path):
 def test_judges_combine(tmp_path, judge, expected):
     rows = results([{"a": True, "b": False}, {"a": True, "b": True}, {"a": True, "b": None}])
     assert tally(write(tmp_path / "m.jsonl", rows), judge=judge) == {"m": expected}
+
+
+def test_scores_stay_with_their_responses_whatever_their_order(tmp_path):
+    """As many scores as responses, but stored by metric, so that they do not line up."""
+    verdicts = {"a": [True, True, False], "b": [False, False, False], "c": [True, True, True]}
+    for (model, own), metric in zip(verdicts.items(), ["correct", "exact_match", "correct"], strict=True):
+        write(tmp_path / f"{model}.jsonl", [{"id": f"q{i}", "response": "x", metric: v} for i, v in enumerate(own)])
+    assert tally(tmp_path) == {model: (sum(own), 3, 0) for model, own in verdicts.items()}
