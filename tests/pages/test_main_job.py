@@ -117,3 +117,15 @@ def test_text_from_files_stays_text(page, tmp_path):
             assert nasty in main.inner_text().replace("\u2060", "")
             expect(main.locator("b, strong, img, a[href*=example]")).to_have_count(0)
         expect(main.locator(".katex")).to_have_count(1)
+
+
+def test_back_takes_one_step_for_each_click(page, demo_address):
+    visit(page, f"{demo_address}categories?benchmark={OCCLUSION}&judge=all")
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("button", name="Open items").first.click()
+    expect(page).to_have_url(re.compile("browse.*right="))
+    for title in ("Compare", "Categories"):
+        settle(page)
+        page.go_back()
+        expect(page.locator("h1")).to_have_text(title)
+        expect(page).to_have_url(re.compile("judge=all"))
