@@ -13,7 +13,7 @@ from scipy.special import ndtr, ndtri
 from evalsight.stats.slice_search import Found, Search
 from evalsight.stats.slices import LEAST_ITEMS, Marks
 
-ITEMS, PLANTED, DEFICIT = 3000, 100, 0.25
+ITEMS, DEFICIT = 3000, 0.25
 
 
 @dataclass(frozen=True)

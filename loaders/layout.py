@@ -20,6 +20,7 @@ _CONTENT = ("text", "content", "value", "path", "message")  # the field that an 
 _HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
 _GRADES = (("model",), ("content",), ("score",))
 _DOUBTS = {
+    "either": "'correct' and the replies are both yes or no, so it may be the verdict or the reference; map it as one",
     "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
     "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
 }

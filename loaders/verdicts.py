@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 
 from . import names
 from .arrow import Cells, mask, pc, present
 from .frames.frame import Frame, Key
 from .names import normal
-from .values import as_error, as_label, as_score
+from .values import as_error, as_label, as_score, as_text
 
 Scores = dict[tuple[str, str], Key]  # by (metric, judge)
 
@@ -35,6 +36,8 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
     ordered = sorted(scores, key=lambda name: bool(_SECONDARY.search(name[0].lower())))
     scores = {name: scores[name] for name in ordered if not _OF_THE_PIPELINE.fullmatch(name[0])}
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
+    if list(scores) == [("correct", "")] and _may_be_reference(frame, scores["correct", ""], roles):
+        return {}, {"either": scores["correct", ""]}
     if not suspects or (suspects == {"correct"} and len(scores) == 1):
         return scores, {}
     frame = _sampled(frame, [*scores.values(), *(roles[role] for role in _EVIDENCE if role in roles)])
@@ -56,6 +59,18 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
 def _sampled(frame: Frame, keys: Iterable[Key]) -> Frame:
     rows = np.arange(frame.size) % (frame.size // _SAMPLED + 1) == 0  # `take` would first copy all the replies
     return Frame({key: frame.columns[key].filter(rows) for key in keys}, int(rows.sum()))
+
+
+def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> bool:
+    """Beside replies of yes and no, with no reference, a `correct` of yes and no may be the right answer."""
+    if "reference" in roles or "reply" not in roles or frame.columns[correct].type != pa.string():
+        return False
+    sample = _sampled(frame, [correct, roles["reply"]]).columns
+    said, replied = (
+        mask(pc.match_substring_regex(as_text(sample[key]), r"(?i)^\W*(yes|no)\b")).mean()
+        for key in (correct, roles["reply"])
+    )
+    return bool(said > 0.5 and replied > 0.5)
 
 
 def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:

@@ -16,9 +16,6 @@ class Need:
     def met(self, study: Study, benchmark: str) -> bool:
         return (self.totals or study.benchmarks[benchmark].items > 0) and self.test(study, benchmark)
 
-    def met_in(self, study: Study) -> bool:
-        return any(self.met(study, benchmark) for benchmark in study.benchmarks)
-
 
 def why_no_rows(study: Study, *benchmarks: str) -> str:
     """A sentence to follow that of an unmet need, if these benchmarks, or else all, have nothing but totals."""
@@ -31,7 +28,6 @@ def _answered(study: Study, benchmark: str) -> bool:
 
 
 RUNS = Need("a result file, with one row for each item", _answered, totals=True)
-ROWS = Need(RUNS.what, lambda study, benchmark: True)
 FACETS = Need(
     "a category for each item: a column in the result files, or an item table with the same ids",
     lambda study, benchmark: bool(study.facets(benchmark)),

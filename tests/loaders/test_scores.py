@@ -42,3 +42,14 @@ def test_an_object_of_verdicts_is_judges_and_an_object_of_scores_is_metrics(tmp_
 )
 def test_text_is_numeric_unless_its_spelling_matters(texts, numeric):
     assert is_numeric(pa.array(texts)) is numeric
+
+
+def test_correct_beside_replies_of_yes_and_no_is_not_guessed(tmp_path):
+    rows = results(["yes", "no", "no", "no"], response=["Yes.", "No", "no", "Yes, there is."])
+    write(tmp_path / "alder.jsonl", rows)
+    assert tally(tmp_path) == {"alder": (0, 0, 4)}
+    assert "verdict or the reference" in reports(tmp_path)["alder.jsonl"].message
+    write(tmp_path / "evalsight.toml", 'version = 1\n[files."*"]\nrule = "yes-no"\ncolumns.reference = "correct"')
+    assert tally(tmp_path) == {"alder": (3, 4, 0)}
+    write(tmp_path / "evalsight.toml", 'version = 1\n[files."*"]\ncolumns.score = "correct"')
+    assert tally(tmp_path) == {"alder": (1, 4, 0)}
