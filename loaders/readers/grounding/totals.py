@@ -23,9 +23,10 @@ _MASKED = "Entity masking is scored against the untouched picture's answer: with
 # How each script's document starts, with its keys in their order or sorted.
 _OPENING = re.compile(
     r"""\s*\{(?:
-        (?=.*"normal"\s*:\s*\{[^{}]*"n_pos"[^{}]*"tp")(?=.*"neg_acc")\s*"(?:normal|black_p[\d.]+|config|overall|categories)"
-      | (?=.*"original"\s*:\s*\{[^{}]*"ran"[^{}]*"yes_cnt")\s*"(?:original|black_?(?:box|mask))"
-      | (?=.*"(?:normal|original)"\s*:\s*\{[^{}]*"acc"[^{}]*"parse_fail")\s*"results"\s*:\s*\{
+        (?=.*"normal"\s*:\s*\{(?=[^{}]*"n_pos")[^{}]*"tp")(?=.*"neg_acc")
+        \s*"(?:normal|black_p[\d.]+|config|overall|categories)"
+      | (?=.*"original"\s*:\s*\{(?=[^{}]*"ran")[^{}]*"yes_cnt")\s*"(?:original|black_?(?:box|mask))"
+      | (?=.*"(?:normal|original)"\s*:\s*\{(?=[^{}]*"acc")[^{}]*"parse_fail")\s*"results"\s*:\s*\{
     )""",
     re.VERBOSE | re.DOTALL,
 )
