@@ -24,7 +24,7 @@ from ...queries import analysis_named
 from ...queries.levels import LEVELS
 from .naming import naming_editor
 from .style_controls import Controls
-from .text import notice, say, tag
+from .text import notice, run_script, say, tag
 from .view import View
 
 _PREVIEW_WIDTH = 760  # pixels, at most
@@ -143,6 +143,7 @@ def _texts(texts: dict[str, str]) -> None:
         long = len(text) > 1500
         language = "latex" if name == "LaTeX" else None
         place.code(text, language, wrap_lines=not long, height=420 if long else "content")
+    run_script("downloads.js")
 
 
 @st.dialog("Export table", width="large", on_dismiss="rerun")

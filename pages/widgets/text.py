@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from pathlib import Path
 
 import streamlit as st
 
@@ -68,3 +69,9 @@ def passage(text: str, maths: bool) -> None:
 def notice(title: str, text: str) -> None:
     """An empty or failed state."""
     st.html(tag("div", "es-notice", inner=tag("strong", "", title) + tag("div", "es-text", text)))
+
+
+def run_script(name: str) -> None:
+    """One of this folder's own files. It runs again whenever its place is drawn anew."""
+    source = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    st.html(f'<script class="es-script">{source}</script>', unsafe_allow_javascript=True)
