@@ -79,15 +79,12 @@ def split_pair(pair: str, names: Sequence[str], kind: str) -> tuple[str, str]:
 
 def _quartiles(study: Study, facet: str, benchmarks: list[str]) -> tuple[float, ...]:
     """Cuts at values that occur, so that ties stay together and no bin is empty."""
-    least, *cuts = study.sql(
-        """
+    query = """
         SELECT unnest(quantile_disc(number, [0, 0.25, 0.5, 0.75])) AS cut
         FROM facets JOIN items USING (item)
-        WHERE facet = $facet AND list_contains($benchmarks, benchmark)
-        """,
-        facet=facet,
-        benchmarks=benchmarks,
-    )["cut"]
+        WHERE facet = $facet AND list_contains($benchmarks, benchmark)"""
+    key = ("quartiles", facet, *benchmarks)
+    least, *cuts = study.memo.get(key, lambda: study.sql(query, facet=facet, benchmarks=benchmarks))["cut"]
     return tuple(sorted({float(cut) for cut in cuts if cut > least}))
 
 

@@ -82,6 +82,7 @@ def _groups(setting: Scope, facet: Facet, items: pd.Index) -> tuple[pd.DataFrame
     """(row, code) and the labels of the codes, as `--by` and Browse have them."""
     groups = grouping(setting.study, [facet], (), ())
     query, values = groups.sql("by")
-    rows = setting.study.sql(f"SELECT DISTINCT item, code FROM ({query}) WHERE code IS NOT NULL", **values)
+    query = f"SELECT DISTINCT item, code FROM ({query}) WHERE code IS NOT NULL"
+    rows = setting.study.memo.get(("codes", groups), lambda: setting.study.sql(query, **values))
     rows = pd.DataFrame({"row": items.get_indexer(pd.Index(rows["item"])), "code": rows["code"].to_numpy(np.intp)})
     return rows.loc[(rows["row"] >= 0) & rows["code"].between(0, len(groups.labels) - 1)], groups.labels
