@@ -122,6 +122,8 @@ def test_text_from_files_stays_text(page, tmp_path):
 def test_back_takes_one_step_for_each_click(page, demo_address):
     visit(page, f"{demo_address}categories?benchmark={OCCLUSION}&judge=all")
     page.get_by_role("link", name="Compare").click()
+    expect(page).to_have_url(re.compile("compare.*judge=all"))
+    settle(page)
     page.get_by_role("button", name="Open items").first.click()
     expect(page).to_have_url(re.compile("browse.*right="))
     for title in ("Compare", "Categories"):
