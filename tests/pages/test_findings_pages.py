@@ -15,7 +15,7 @@ def test_a_finding_opens_its_items(page, demo, demo_address):
     visit(page, f"{demo_address}?benchmark={quiz.FOLDER}")
     expect(page.get_by_text(first["statement"])).to_be_visible()
     page.get_by_role("button", name="Open the items").first.click()
-    expect(page.get_by_text(re.compile(rf"^{first['items']} items: every run"))).to_be_visible()
+    expect(page.get_by_text(re.compile(rf"^{first['items']} items[;.]"))).to_be_visible()
 
 
 def test_suspects_open_in_browse(page, demo_address):
