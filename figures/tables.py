@@ -17,7 +17,7 @@ from ..data.wording import UNDEFINED, hundredths, p_value
 _UNITS: dict[Kind, str] = {"rate": " (%)", "points": " (points)", "gap": " (points)"}
 _FORMATS: dict[Kind, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.0f}" if value == round(value) else f"{value:,.2f}",
-    "number": lambda value: f"{value:,.2f}".replace("-", "−"),
+    "number": lambda value: f"{value:z,.2f}".replace("-", "−"),
     "rate": hundredths,
     "gap": hundredths,
     "points": lambda value: hundredths(value, signed=True),

@@ -60,4 +60,4 @@ def with_interval(row: pd.Series, column: str) -> str:
 
 
 def decimal(number: float) -> str:
-    return UNDEFINED if pd.isna(number) else f"{number:,.2f}".replace("-", "−")
+    return UNDEFINED if pd.isna(number) else f"{number:z,.2f}".replace("-", "−")

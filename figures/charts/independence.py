@@ -26,7 +26,7 @@ def residuals(result: Result, look: Look) -> Chart:
         column=names(rows["group"], look),
         column_panel=panels(rows, look, ("benchmark", "within")),
         value=rows["residual"],
-        text=[f"{each:+.1f}".replace("-", "−") if each == each else UNDEFINED for each in rows["residual"]],
+        text=[f"{each:+z.1f}".replace("-", "−") if each == each else UNDEFINED for each in rows["residual"]],
     )
     return heat_map(rows, look, "Adjusted residual", diverging=True, unit="number")
 

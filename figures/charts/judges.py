@@ -18,7 +18,7 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 
 def kappas(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
-    texts = [f"{each:.2f}".replace("-", "−") if each == each else "undefined" for each in rows["kappa"]]
+    texts = [f"{each:z.2f}".replace("-", "−") if each == each else "undefined" for each in rows["kappa"]]
     return dot_intervals(rows.assign(value=rows["kappa"], text=texts), look, "Agreement beyond chance (κ)", "number")
 
 

@@ -30,7 +30,7 @@ def distributions(result: Result, look: Look) -> Chart:
 
 def quartiles(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look)
-    texts = [f"{each:.2f}".replace("-", "−") for each in rows["median"]]
+    texts = [f"{each:z.2f}".replace("-", "−") for each in rows["median"]]
     rows = rows.assign(value=rows["median"], low=rows["q1"], high=rows["q3"], text=texts)
     chart = dot_intervals(by_model(rows, look), look, f"Median of {_MARGIN}", "number", rule=0)
     return explained(chart, "Lines span the middle half of the items.", intervals=False)

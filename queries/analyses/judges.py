@@ -91,7 +91,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     row = table.sort_values("agreement", kind="stable").iloc[0]
     who = f"{display.name(row['judge_a'])} and {display.name(row['judge_b'])}"
     replies = f"{count(row['n'], 'reply', 'replies')} of {located(scope, row)}"
-    beyond = f"κ = {row['kappa']:.2f}, 95% interval {row['low']:.2f} to {row['high']:.2f}".replace("-", "−")
+    beyond = f"κ = {row['kappa']:z.2f}, 95% interval {row['low']:z.2f} to {row['high']:z.2f}".replace("-", "−")
     beyond = "κ is undefined" if np.isnan(row["kappa"]) else beyond
     if len(table) == 1:
         return f"The judges {who} agree on {percent(row['agreement'])} of {replies} ({beyond})."

@@ -132,8 +132,8 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("delta", key=abs, kind="stable").iloc[-1]
     name = scope.study.display.name
-    span = f", 95% interval {row['low']:.2f} to {row['high']:.2f}" if pd.notna(row["low"]) else ""
-    effect = f"Cliff's δ {row['delta']:.2f}{span}".replace("-", "−")
+    span = f", 95% interval {row['low']:z.2f} to {row['high']:z.2f}" if pd.notna(row["low"]) else ""
+    effect = f"Cliff's δ {row['delta']:z.2f}{span}".replace("-", "−")
     within = f" within {name(row['within'])}" if "within" in row else ""
     largest = (
         f"{name(row['property'])} tends to be {'higher' if row['delta'] > 0 else 'lower'} in {first}{within} "

@@ -87,7 +87,7 @@ def test_every_analysis_copes_with_totals_beside_rows(tmp_path):
     write(tmp_path / "rows" / "m.jsonl", results([1, 0, 1], category="color"))
     study = open_study(tmp_path)
     for each in map(analysis_named, ANALYSES):
-        if each.needs.met_in(study):
+        if any(each.needs.met(study, benchmark) for benchmark in study.benchmarks):
             assert each(study).finding
             with contextlib.suppress(EvalsightError):
                 assert each(study, benchmark="MME (totals)").finding
