@@ -85,6 +85,7 @@ def _subtasks(scope: Scope) -> pd.DataFrame:
                var_samp({_BEST / 2} * (correct / nullif(n, 0) + "both")) / nullif(count("both"), 0) AS variance
         FROM pictures
         GROUP BY run, "group"
+        ORDER BY run, "group"
         """,
         mark=PASS_MARK,
     )
