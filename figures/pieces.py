@@ -138,7 +138,7 @@ def reference_lines(
         text = base.mark_text(align="left", dx=look.em(0.3))
     else:
         text = base.mark_text(baseline="bottom", align="right" if channel == "y" else "center", dy=-look.em(0.2))
-    place = {"x": alt.XValue("width")} if channel == "y" else {"y": alt.YValue(0)}
+    place: dict[str, Any] = {"x": alt.XValue("width")} if channel == "y" else {"y": alt.YValue(0)}
     return [rule, text.encode(text=alt.Text("name:N"), **place)]
 
 
