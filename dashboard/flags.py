@@ -11,7 +11,7 @@ from ..data.review_log import FILE_NAME
 from ..data.selection import Selection
 from ..data.study import Study
 from ..data.styling import Naming
-from ..figures.naming import with_naming
+from ..figures.paper.naming import with_naming
 from ..queries import analysis_named
 from .terminal import load
 

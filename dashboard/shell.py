@@ -14,8 +14,8 @@ from ..data.wording import count
 from ..figures.look import look_of
 from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
+from ..pages.widgets.browsing.review_bar import STYLE
 from ..pages.widgets.history import mend_history
-from ..pages.widgets.review_bar import STYLE
 from ..pages.widgets.sidebar import OF_BENCHMARK, filters
 from ..pages.widgets.view import Desk, View
 from ..queries.needs import why_no_rows

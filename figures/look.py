@@ -10,7 +10,7 @@ from ..data.display import Display
 from ..data.study import Study
 from ..data.styling import Shown
 from .fonts import FAMILIES, text_width
-from .naming import distinct_display
+from .paper.naming import distinct_display
 
 # Okabe and Ito's colours, then some of Paul Tol's. Past these they repeat, and charts label runs directly.
 PALETTE = (

@@ -7,16 +7,17 @@ import streamlit as st
 
 from ..data.catalog import run_key
 from ..data.wording import count, listing
-from ..queries import audit, reviewing
-from ..queries.auditing import as_judged, draw_sample, drawn, sampled, to_label
+from ..queries import audit
 from ..queries.browsing import PASS_MARK
 from ..queries.item_details import describe_items, replies_to
+from ..queries.reviews import reviewing
+from ..queries.reviews.auditing import as_judged, draw_sample, drawn, sampled, to_label
 from ..queries.scope import Scope
 from .widgets import state
-from .widgets.item_view import maths_switch, question_and_pictures
-from .widgets.reply_cards import blind_card
+from .widgets.browsing.item_view import maths_switch, question_and_pictures
+from .widgets.browsing.reply_cards import blind_card
+from .widgets.browsing.review_bar import Action, Event, Target, review_bar, why_locked
 from .widgets.results import show_chart, show_finding, show_table
-from .widgets.review_bar import Action, Event, Target, review_bar, why_locked
 from .widgets.text import notice, plain, say
 from .widgets.view import View
 

@@ -12,14 +12,14 @@ from ..data.wording import count
 from ..queries.browsing import ItemFilter, find_items
 from ..queries.item_details import describe_items, item_number
 from ..queries.needs import why_no_rows
-from ..queries.review_counts import plus_reviews
-from ..queries.reviewed import readable, without_exclusions
+from ..queries.reviews.counts import plus_reviews
+from ..queries.reviews.reviewed import readable, without_exclusions
 from .widgets import state
-from .widgets.chosen import add_button, figure_buttons
-from .widgets.item_filters import current_filter, filter_chips, filter_controls
-from .widgets.item_grid import item_grid, page_of
-from .widgets.item_view import item_view
-from .widgets.review_list import stale_reviews, tag_filters
+from .widgets.browsing.chosen import add_button, figure_buttons
+from .widgets.browsing.item_filters import current_filter, filter_chips, filter_controls
+from .widgets.browsing.item_grid import item_grid, page_of
+from .widgets.browsing.item_view import item_view
+from .widgets.browsing.review_list import stale_reviews, tag_filters
 from .widgets.text import notice, say
 from .widgets.view import View
 

@@ -8,12 +8,12 @@ from ..data.config import FILE_NAME
 from ..queries.files import files_finding
 from .menu import PAGES
 from .widgets import state
-from .widgets.condition_roles import condition_roles
-from .widgets.file_list import file_list
-from .widgets.file_setup import file_setup
 from .widgets.saving import show_outcome
+from .widgets.setup.condition_roles import condition_roles
+from .widgets.setup.file_list import file_list
+from .widgets.setup.file_setup import file_setup
+from .widgets.setup.uploader import uploader
 from .widgets.text import notice, say
-from .widgets.uploader import uploader
 from .widgets.view import Desk, View
 
 _SECTIONS = {

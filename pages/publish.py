@@ -7,10 +7,10 @@ import streamlit as st
 from ..data.selection import Selection
 from ..data.styling import Paper
 from ..data.wording import count
-from ..figures.bundle import bundle, zipped
-from ..figures.captions import command, origin_of, slug
-from ..figures.contents import analyses_for, chapters
-from ..figures.report import report
+from ..figures.paper.bundle import bundle, zipped
+from ..figures.paper.captions import command, origin_of, slug
+from ..figures.paper.contents import analyses_for, chapters
+from ..figures.paper.report import report
 from ..queries import accuracy
 from .widgets import state
 from .widgets.downloads import download

@@ -7,8 +7,8 @@ from ..data.errors import EvalsightError
 from ..data.result import Table
 from ..data.wording import count
 from ..queries.scope import Scope
-from ..queries.sql_tables import RELATIONS, tables_of
-from ..queries.user_sql import EXAMPLES, Answer, Limits, run_query
+from ..queries.sql.tables import RELATIONS, tables_of
+from ..queries.sql.user_sql import EXAMPLES, Answer, Limits, run_query
 from .widgets import state
 from .widgets.downloads import csv_download
 from .widgets.links import open_items

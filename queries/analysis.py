@@ -11,7 +11,7 @@ from ..data.result import Origin, Result
 from ..data.selection import Selection
 from ..data.study import Study
 from .needs import RUNS, Need, why_no_rows
-from .review_counts import review_notes
+from .reviews.counts import review_notes
 from .scope import Scope
 
 Options = TypeVar("Options")

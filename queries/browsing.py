@@ -14,7 +14,7 @@ from .grouping import MISSING, Grouping
 from .lengths import BANDS, difficulty_bands, measured_runs
 from .outcomes import outcomes
 from .people import selected_people
-from .reviewed import exclusions, readable, without_exclusions
+from .reviews.reviewed import exclusions, readable, without_exclusions
 from .scope import Scope
 
 Only = Literal["all", "disagree", "judges", "unscored", "reviewed", "overridden", "excluded"]

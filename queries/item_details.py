@@ -9,8 +9,8 @@ import msgspec
 from ..data.catalog import Run, Shape, Step
 from ..data.study import Study
 from .outcomes import outcomes
-from .review_subjects import Placed
-from .reviewed import metric_read, readable
+from .reviews.reviewed import metric_read, readable
+from .reviews.subjects import Placed
 from .scope import Scope
 
 

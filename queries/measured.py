@@ -11,7 +11,7 @@ from ..data.wording import count, p_clause
 from ..stats.intervals import ALPHA
 from ..stats.means import t_summary
 from .interventions import clean_pairs
-from .review_counts import plus_reviews
+from .reviews.counts import plus_reviews
 from .scope import Scope
 from .tallies import CELL
 from .total_counts import Stated

@@ -6,7 +6,7 @@ from ..data.catalog import Run
 from ..data.selection import JUDGE_RULES, Selection
 from ..data.study import Derived, Study
 from .picking import among
-from .reviewed import exclusions, metric_read, overrides
+from .reviews.reviewed import exclusions, metric_read, overrides
 
 _COMBINE = {"any": "max", "all": "min"}
 

@@ -18,8 +18,8 @@ from .grouping import Grouping, grouping, split_pair
 from .needs import FACETS, why_no_rows
 from .outcomes import baseline_of, outcomes
 from .picking import among, item_groups, kept_items
-from .review_counts import plus_reviews
-from .reviewed import exclusions
+from .reviews.counts import plus_reviews
+from .reviews.reviewed import exclusions
 from .total_counts import beyond_totals, plus_totals
 
 

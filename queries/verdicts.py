@@ -6,7 +6,7 @@ from ..data.study import Derived
 from ..data.wording import count
 from .needs import Need
 from .outcomes import outcomes
-from .reviewed import without_verdicts
+from .reviews.reviewed import without_verdicts
 from .scope import Scope
 
 JUDGES = Need(

@@ -18,12 +18,13 @@ from evalsight.dashboard.terminal import FORMATS, print_table
 from evalsight.data.errors import EvalsightError
 from evalsight.data.styling import FigureStyle, TableStyle
 from evalsight.figures.drawing import specification, views_of
-from evalsight.figures.export import figure_of
 from evalsight.figures.look import look_of
-from evalsight.figures.printed import printed
+from evalsight.figures.paper.export import figure_of
+from evalsight.figures.paper.printed import printed
 from evalsight.loaders.loading import survey
 from evalsight.pages.menu import PAGES
-from evalsight.pages.widgets import item_grid, review_bar, state
+from evalsight.pages.widgets import state
+from evalsight.pages.widgets.browsing import item_grid, review_bar
 from evalsight.pages.widgets.view import Desk
 
 # The dash that stands for an undefined number belongs in a cell, never in a sentence.

@@ -11,8 +11,8 @@ from ...data.errors import EvalsightError
 from ...data.selection import Selection
 from ...data.styling import Paper
 from ...data.wording import count
-from ...figures.bundle import INDEX, INDEX_TITLE, bundle, zipped
-from ...figures.contents import chapters
+from ...figures.paper.bundle import INDEX, INDEX_TITLE, bundle, zipped
+from ...figures.paper.contents import chapters
 from ..flags import add_study, given, named_study
 from ..terminal import progress_bar, tell
 

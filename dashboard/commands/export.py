@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...data.selection import Selection
 from ...data.wording import listing
-from ...queries.exporting import export
 from ...queries.scope import Scope
-from ...queries.sql_tables import RELATIONS
+from ...queries.sql.exporting import export
+from ...queries.sql.tables import RELATIONS
 from ..flags import add_options, add_paths, given, named_study
 from ..terminal import tell
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from ...data.errors import unknown
 from ...data.selection import Selection
 from ...data.styling import FigureStyle, ItemsStyle
-from ...figures import qualitative
-from ...figures.export import MEDIA_TYPES, figure_of
+from ...figures.paper import qualitative
+from ...figures.paper.export import MEDIA_TYPES, figure_of
 from ..flags import add_analysis, add_options, add_study, given, named_study, run_analysis
 from ..terminal import printable, tell
 

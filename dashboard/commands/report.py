@@ -11,8 +11,8 @@ from pathlib import Path
 from ...data.errors import EvalsightError
 from ...data.selection import Selection
 from ...data.styling import Paper
-from ...figures.contents import chapters
-from ...figures.report import report
+from ...figures.paper.contents import chapters
+from ...figures.paper.report import report
 from ..flags import add_study, given, named_study
 from ..terminal import progress_bar
 

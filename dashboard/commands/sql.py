@@ -14,9 +14,9 @@ from ...data.errors import EvalsightError
 from ...data.result import Column, Origin, Table
 from ...data.selection import Selection
 from ...data.styling import TableStyle
-from ...queries.review_counts import review_notes
+from ...queries.reviews.counts import review_notes
 from ...queries.scope import Scope
-from ...queries.user_sql import Answer, run_query
+from ...queries.sql.user_sql import Answer, run_query
 from ..flags import add_options, add_paths, given, named_study
 from ..terminal import FORMATS, print_table, tell
 
@@ -54,8 +54,8 @@ def _aligned(answer: Answer) -> Table:
 
 
 def _for_paper(answer: Answer, query: str, scope: Scope, form: str, caption: str) -> str:
-    from ...figures.grids import Cell, Grid, GridColumn  # other formats must not wait for these
-    from ...figures.printed import Printed
+    from ...figures.paper.grids import Cell, Grid, GridColumn  # other formats must not wait for these
+    from ...figures.paper.printed import Printed
 
     if answer.frame.empty:
         raise EvalsightError("The query gives no rows.")

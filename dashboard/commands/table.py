@@ -24,8 +24,8 @@ def run(arguments: Namespace) -> int:
     study = named_study(arguments)
     result = run_analysis(study, arguments)
     if arguments.format in _FOR_PAPERS:
-        from ...figures.latex import latex_notes  # other formats must not wait for these
-        from ...figures.printed import printed
+        from ...figures.paper.latex import latex_notes  # other formats must not wait for these
+        from ...figures.paper.printed import printed
 
         text = printed(study, result, given(TableStyle, arguments), arguments.part).text(arguments.format)
         print(text, end="")

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from ..arrow import Cells, names_in
 from ..frames.frame import Frame, from_records
-from ..item_columns import Columns
-from ..layout import layout_of
 from ..names import DETAILS, ROLES, normal
+from ..plain.item_columns import Columns
+from ..plain.layout import layout_of
+from ..plain.tabular import tabulate
 from ..rows import column
-from ..tabular import tabulate
 
 Numbers = NDArray[np.float64]  # NaN where there is none
 

@@ -8,16 +8,23 @@ from msgspec.structs import replace
 
 from ...data.config import FileSettings
 from ...data.errors import EvalsightError
-from .. import item_files
-from ..chats import with_plain_texts
 from ..frames import read_frame, reader_of
 from ..frames.frame import Frame
 from ..harness.embedded import Embedded
-from ..held_pictures import with_named_pictures
-from ..layout import column_name, column_named, layout_of
-from ..reshaping import models_by_column, sheets_as_models, spread_scores, stacked_models, with_repeats, without_remarks
+from ..plain import item_files
+from ..plain.chats import with_plain_texts
+from ..plain.held_pictures import with_named_pictures
+from ..plain.layout import column_name, column_named, layout_of
+from ..plain.reshaping import (
+    models_by_column,
+    sheets_as_models,
+    spread_scores,
+    stacked_models,
+    with_repeats,
+    without_remarks,
+)
+from ..plain.tabular import tabulate
 from ..source import BadFile, Parsed, Source, skipped
-from ..tabular import tabulate
 
 _UNSET = FileSettings()
 

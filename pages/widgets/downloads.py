@@ -10,15 +10,15 @@ from ...data.analyses import ANALYSES
 from ...data.errors import EvalsightError
 from ...data.result import Result, Table
 from ...data.styling import FigureStyle, ItemsStyle, Paper, TableStyle
-from ...figures.captions import slug, stem
 from ...figures.drawing import views_of
-from ...figures.export import MEDIA_TYPES, Figure, figure_of, has_axis
-from ...figures.latex import figure_latex, latex_notes
-from ...figures.naming import distinct_display
+from ...figures.paper.captions import slug, stem
+from ...figures.paper.export import MEDIA_TYPES, Figure, figure_of, has_axis
+from ...figures.paper.latex import figure_latex, latex_notes
+from ...figures.paper.naming import distinct_display
+from ...figures.paper.printed import printed
+from ...figures.paper.qualitative import NAME, qualitative_figure
+from ...figures.paper.report import table_html
 from ...figures.pictures import data_address
-from ...figures.printed import printed
-from ...figures.qualitative import NAME, qualitative_figure
-from ...figures.report import table_html
 from ...figures.tables import to_csv
 from ...queries import analysis_named
 from ...queries.levels import LEVELS

@@ -11,7 +11,7 @@ from ...data.display import Display
 from ...data.errors import EvalsightError
 from ...data.study import Study
 from ...figures.look import look_of
-from ...figures.naming import nameable, saved_display
+from ...figures.paper.naming import nameable, saved_display
 from .text import plain, say
 
 _PAGE_SIZE = 40

@@ -9,9 +9,9 @@ from ...data.wording import count, listing, percent
 from ...stats.audit import corrected
 from ...stats.intervals import ratio, wilson
 from ..analysis import analysis
-from ..auditing import as_judged, can_audit, drawn, sampled
 from ..browsing import PASS_MARK
 from ..needs import Need
+from ..reviews.auditing import as_judged, can_audit, drawn, sampled
 from ..scope import Scope
 from ..tallies import CELL, tallies
 

@@ -15,7 +15,7 @@ from ...stats.mann_whitney import dominance
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method, grouping_notes
 from ..needs import Need
-from ..review_counts import plus_reviews
+from ..reviews.counts import plus_reviews
 from ..scope import Scope
 from ..two_groups import BETWEEN, dividing_facets, two_groups
 

@@ -12,7 +12,7 @@ from sweeping import NAMED, draw, each_page, every_tab, home_of
 
 from evalsight.loaders import open_study
 from evalsight.pages.menu import PAGES
-from evalsight.queries.reviewing import set_note, set_tag
+from evalsight.queries.reviews.reviewing import set_note, set_tag
 
 # HTML, Markdown, LaTeX, Vega, SQL and a formula. It has no slash, so that a file can bear it.
 SIGNS = "<u id=made>**b**![p](x)$x^2$\\'\";--.[0]=1+1"

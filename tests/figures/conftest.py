@@ -4,7 +4,7 @@ import pytest
 
 from evalsight.data.display import Display
 from evalsight.data.errors import EvalsightError
-from evalsight.figures.naming import nameable
+from evalsight.figures.paper.naming import nameable
 from evalsight.loaders import open_study
 from evalsight.queries import analysis_named
 

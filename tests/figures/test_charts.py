@@ -17,10 +17,10 @@ from evalsight.data.options import options_of
 from evalsight.data.selection import Selection
 from evalsight.data.styling import VENUES, FigureStyle, ItemsStyle, Naming, TableStyle
 from evalsight.figures.drawing import specification, views_of
-from evalsight.figures.export import figure_of
 from evalsight.figures.fonts import text_width, wrap
 from evalsight.figures.look import look_of
-from evalsight.figures.qualitative import qualitative_figure
+from evalsight.figures.paper.export import figure_of
+from evalsight.figures.paper.qualitative import qualitative_figure
 from evalsight.loaders import open_study
 from evalsight.queries import accuracy, analysis_named
 

@@ -16,8 +16,8 @@ from statsmodels.stats.multitest import multipletests
 from evalsight.dashboard.cli import main
 from evalsight.data.analyses import ANALYSES
 from evalsight.data.styling import TableStyle
-from evalsight.figures.latex import escaped, latex_notes
-from evalsight.figures.printed import printed
+from evalsight.figures.paper.latex import escaped, latex_notes
+from evalsight.figures.paper.printed import printed
 from evalsight.figures.tables import to_csv
 from evalsight.loaders import open_study
 from evalsight.queries import accuracy, contrasts
@@ -47,7 +47,7 @@ def typeset(folder, pieces):
 
 @pytest.fixture
 def awkward(tmp_path, monkeypatch):
-    monkeypatch.setattr("evalsight.figures.contents.ANALYSES", ("accuracy", "independence"))
+    monkeypatch.setattr("evalsight.figures.paper.contents.ANALYSES", ("accuracy", "independence"))
     for name, verdicts in (("model_a & #1", [1, 0]), ("[b]%", [1, 1])):
         write(tmp_path / "runs" / f"{name}.jsonl", results(verdicts * 6, category=sorted(AWKWARD * 2)))
     return tmp_path / "runs"

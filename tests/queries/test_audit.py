@@ -9,8 +9,8 @@ from scipy.stats import binomtest
 from evalsight.data.selection import Selection
 from evalsight.loaders import open_study
 from evalsight.queries import audit
-from evalsight.queries.auditing import as_judged, draw_sample, drawn, sampled, to_label
-from evalsight.queries.reviewing import set_label, set_verdict
+from evalsight.queries.reviews.auditing import as_judged, draw_sample, drawn, sampled, to_label
+from evalsight.queries.reviews.reviewing import set_label, set_verdict
 from evalsight.queries.scope import Scope
 from evalsight.stats.audit import corrected, tango
 from evalsight.stats.intervals import Z

@@ -10,7 +10,8 @@ from evalsight.data.demo.episodes import FOLDER
 from evalsight.data.errors import EvalsightError
 from evalsight.figures.state_graph import state_graph
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, episode_budget, episode_errors, episodes, humans, independence, reviewing
+from evalsight.queries import accuracy, episode_budget, episode_errors, episodes, humans, independence
+from evalsight.queries.reviews import reviewing
 
 
 def sheet(folder, name="m.csv", **columns):

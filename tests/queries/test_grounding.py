@@ -9,7 +9,7 @@ from evalsight.figures.recipes import recipe_for
 from evalsight.loaders import open_study
 from evalsight.queries import degradation, margins, mme, no_image, target_rank, yes_no
 from evalsight.queries.answers import items_in_cell
-from evalsight.queries.reviewing import set_excluded, set_verdict
+from evalsight.queries.reviews.reviewing import set_excluded, set_verdict
 from evalsight.queries.scope import Scope
 from evalsight.stats.means import fieller
 

@@ -19,9 +19,9 @@ from evalsight.data.selection import Selection
 from evalsight.loaders import open_study
 from evalsight.loaders.loading import survey
 from evalsight.queries import accuracy, analysis_named, compare
-from evalsight.queries import reviewing as review
 from evalsight.queries.browsing import ItemFilter, find_items
-from evalsight.queries.reviewed import reviewed
+from evalsight.queries.reviews import reviewing as review
+from evalsight.queries.reviews.reviewed import reviewed
 from evalsight.queries.scope import Scope
 
 # Written by the first release. Every later one must read it the same way.

@@ -12,10 +12,11 @@ from evalsight.dashboard.cli import main
 from evalsight.data.errors import EvalsightError
 from evalsight.data.selection import Selection
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, reviewing
+from evalsight.queries import accuracy
+from evalsight.queries.reviews import reviewing
 from evalsight.queries.scope import Scope
-from evalsight.queries.sql_tables import RELATIONS, tables_of
-from evalsight.queries.user_sql import EXAMPLES, Limits, run_query
+from evalsight.queries.sql.tables import RELATIONS, tables_of
+from evalsight.queries.sql.user_sql import EXAMPLES, Limits, run_query
 
 
 @pytest.fixture

@@ -1,0 +1,221 @@
+"""Which column of a Frame plays which role, going by the user's settings and then by the usual names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import msgspec
+import pyarrow as pa
+
+from ...data.config import FileSettings
+from ...data.errors import unknown
+from .. import names
+from ..arrow import pc
+from ..frames.frame import RECORD_KEY, Frame, Key
+from ..names import normal
+from ..values import as_text
+from .verdicts import Scores, by_content, confirmed
+
+_NESTED_ROLES = ("question", "reference", "picture", "options")  # also looked for inside objects
+_CONTENT = ("text", "content", "value", "path", "message")  # the field that an object stands for
+_HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
+_GRADES = (("model",), ("content",), ("score",))
+_DOUBTS = {
+    "either": "'correct' and the replies are both yes or no, so it may be the verdict or the reference; map it as one",
+    "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
+    "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    roles: dict[str, Key]  # by the names of names.ROLES
+    scores: dict[tuple[str, str], Key]  # by (metric, judge)
+    measures: dict[str, Key]
+    fields: dict[str, Key]  # all else, by the name it would have as a facet
+    counts_items: bool  # it has a column such as `total`
+    settings: dict[str, Key] = field(default_factory=dict)  # such as `temperature`
+    values: dict[str, float] = field(default_factory=dict)  # the user's meanings of the words in score columns
+    scale: tuple[float, float] | None = None
+    mapped: bool = False  # its scores are surely those of items: the user named them, or they list their graders
+    doubts: list[str] = field(default_factory=list)  # why a column that is named as a score was not taken for one
+
+
+def column_name(key: Key) -> str:
+    """As the settings and the Files page spell it."""
+    return "(key)" if key == RECORD_KEY else ".".join(key)
+
+
+def column_named(frame: Frame, name: str) -> Key:
+    spelled = {column_name(key): key for key in frame.columns}
+    loosely = {normal(text): key for text, key in reversed(spelled.items())}
+    if (key := spelled.get(name) or loosely.get(normal(name))) is None:
+        raise unknown("column", name, spelled)
+    return key
+
+
+def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout:  # noqa: B008
+    chosen = _chosen(frame, settings)
+    taken = {key for each in chosen.values() for key in each}
+    keys = {tuple(map(normal, key)): key for key in reversed(frame.columns) if key not in taken}
+    keys = dict(reversed(keys.items()))  # of two names that differ only in case, the first
+    roles = _roles(frame, keys, {role: each for role, each in chosen.items() if role in names.ROLES})
+    if graded := "model" not in chosen and _lists_graders(frame, roles):
+        del roles["model"]
+    if "score" in chosen:
+        scores, others = {(column_name(key), ""): key for key in chosen["score"]}, {}
+    else:
+        scores, others = _likely_scores(frame, keys, roles, settings)
+    if "reference" in others and "reference" not in chosen:
+        roles.setdefault("reference", others["reference"])
+    roles = {role: key for role, key in roles.items() if role != "judge" or key not in scores.values()}
+    wanted = names.MEASURES | ({"order": names.ORDER} if "rater" in roles else {})
+    found = {name: chosen.get(name, [_first(keys, usual, nested=True)]) for name, usual in wanted.items()}
+    measures = {name: key for name, each in found.items() for key in each if key}
+    fields = _fields(keys, {*roles.values(), *scores.values(), *measures.values()}, chosen)
+    fields |= {"grade": others["facet"]} if "facet" in others else {}
+    measures |= {"confidence": others["confidence"]} if "confidence" in others else {}
+    return Layout(
+        roles=roles,
+        scores=scores,
+        measures=measures,
+        fields=fields,
+        counts_items=any((name,) in keys for name in (*names.TOTALS, *names.TRAINING)),
+        settings={name: keys[name,] for name in names.SETTINGS if (name,) in keys},
+        values=settings.values,
+        scale=settings.scale,
+        doubts=[_DOUBTS[meaning] for meaning in others if meaning in _DOUBTS and not scores],
+        mapped=graded or bool(chosen.get("score") or settings.columns.models),
+    )
+
+
+def _lists_graders(frame: Frame, roles: dict[str, Key]) -> bool:
+    """In MM-Vet's grades, `model` lists the judge that gave each score."""
+    listed = (key in frame.columns and pa.types.is_list(frame.columns[key].type) for key in _GRADES)
+    return "reply" not in roles and "model" in roles and all(listed)
+
+
+def _chosen(frame: Frame, settings: FileSettings) -> dict[str, list[Key]]:
+    """The roles that the user has settled, each with its columns, if any."""
+    given = msgspec.structs.asdict(settings.columns)
+    return {
+        "item" if role == "id" else role: [
+            column_named(frame, name) for name in ([each] if isinstance(each, str) else each) if name
+        ]
+        for role, each in given.items()
+        if each is not None and role != "models"
+    }
+
+
+def _fields(keys: dict[Key, Key], used: set[Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
+    reserved = {*names.NOT_FACETS, *names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS, "usage", "tool_calls", ""}
+    reserved |= {name for role, wanted in names.ROLES.items() for name in wanted if role != "item"}
+    reserved |= {"category"} if chosen.get("category") == [] else set()
+    reserved -= {"label", "setting"}
+    fields = {"category": chosen["category"][0]} if chosen.get("category") else {}
+    for name, key in sorted(keys.items(), key=lambda pair: len(pair[0])):
+        if key in used or name[0] in reserved or name[-1] in (*names.NOT_FACETS, *names.ROLES["item"]):
+            continue
+        short = key[-1].strip().lower()
+        fields.setdefault(".".join(key).lower() if short in fields else short, key)
+    return fields
+
+
+def _first(keys: dict[Key, Key], wanted: Iterable[str], nested: bool = False) -> Key | None:
+    steps = {step for key in keys for step in key}
+    wanted = [name for name in wanted if name in steps]
+    candidates = [(name, *content) for name in wanted for content in ((), *((each,) for each in _CONTENT))]
+    if nested:
+        candidates += [key for name in wanted for key in keys if key[-1] == name]
+    return next((keys[candidate] for candidate in candidates if candidate in keys), None)
+
+
+def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
+    roles = {role: each[0] for role, each in chosen.items() if each}
+    for role, wanted in names.ROLES.items():
+        if role in chosen:
+            continue
+        free = {name: key for name, key in keys.items() if key not in roles.values()}
+        if key := _first(free, wanted, nested=role in _NESTED_ROLES):
+            roles[role] = key
+
+    held = {name[1:]: key for name, key in keys.items() if name[0] in _HOLDERS and key not in roles.values()}
+    if "reply" not in roles and (key := _first(held, names.ROLES["reply"])):
+        roles["reply"] = key
+    if "item" not in roles and "item" not in chosen and "repeat" not in chosen and "repeat" in roles:
+        numbers_samples = normal(roles["repeat"][-1]).startswith("sample_")
+        if numbers_samples and _distinct(frame, roles["repeat"]) == frame.size:
+            roles["item"] = roles.pop("repeat")
+    # A `setting` that never varies for an item describes the item, as indoors and outdoors do.
+    if "condition" not in chosen and normal(roles.get("condition", ("",))[-1]) == "setting":
+        varied = _distinct(frame, roles["condition"]) > 1
+        if varied and all(_distinct(frame, roles.get(role)) == frame.size for role in ("item", "question")):
+            del roles["condition"]
+    # `answer` beside a reference is the model's; so is `text` beside a prompt, as LLaVA writes it.
+    answer, text = keys.get(("answer",)), keys.get(("text",))
+    if answer and answer not in roles.values():
+        roles.setdefault("answer" if "reply" in roles else "reply", answer)
+    if text:
+        roles.setdefault("reply" if "question" in roles else "question", text)
+
+    # A key is the id, unless it only numbers the records.
+    if RECORD_KEY in frame.columns and "item" not in roles:
+        roles["item"] = RECORD_KEY
+    # Where a file holds several runs, an `id` that never repeats names the response and not the item.
+    several = any(_distinct(frame, roles.get(role)) > 1 for role in ("model", "condition", "repeat", "rater"))
+    if several and "item" not in chosen and _distinct(frame, roles.get("item")) == frame.size:
+        others = (keys.get((name,)) for name in names.ROLES["item"])
+        if key := next((key for key in others if 1 < _distinct(frame, key) < frame.size), None):
+            roles = {role: each for role, each in roles.items() if each != key} | {"item": key}
+    return {role: key for role, key in roles.items() if chosen.get(role) != []}
+
+
+def _distinct(frame: Frame, key: Key | None) -> int:
+    if key is None:
+        return 0
+    cells = frame.columns[key]
+    return pc.count_distinct(as_text(cells) if pa.types.is_list(cells.type) else cells).as_py()
+
+
+def _likely_scores(
+    frame: Frame, keys: dict[Key, Key], roles: dict[str, Key], settings: FileSettings
+) -> tuple[Scores, dict[str, Key]]:
+    scores, others = _scores(keys, roles), {}
+    taken = {key for role, key in roles.items() if role != "judge"}
+    if list(scores) == [("success", "")] and "reply" in roles:  # it must not hide a verdict of a less usual name
+        rest = {name: key for name, key in keys.items() if name[0] != "success" and key not in taken}
+        scores |= _scores(rest, roles) or by_content(frame, rest.values(), True)
+    if not settings.values and not settings.scale:
+        scores, others = confirmed(frame, scores, roles)
+    if not scores and roles.keys() & {"reply", "question"}:
+        # With no reply, it could be an item table, whose `answer_correct` tells of the item.
+        free = (key for name, key in keys.items() if key not in taken and ("reply" in roles or name == ("result",)))
+        scores = by_content(frame, free, "reply" in roles)
+    return scores, others
+
+
+def _scores(keys: dict[Key, Key], roles: dict[str, Key]) -> dict[tuple[str, str], Key]:
+    """In order of preference: plain verdicts and scores, objects of judges or metrics, then names like `llm_score`."""
+    scores: dict[tuple[str, str], Key] = {}
+    heads = {name[0] for name in keys}
+    for head in filter(heads.__contains__, (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS)):
+        inner = {name[1:]: key for name, key in keys.items() if name[0] == head and len(name) > 1}
+        own = None if head in names.METRIC_GROUPS else _first(inner, ("value", *names.SCORES))
+        if own:
+            scores[head, ""] = own
+        elif inner:
+            for name, key in inner.items():
+                if len(name) == 1 or name[-1] in ("value", *names.SCORES):
+                    scores.setdefault((head, key[1]) if head in names.JUDGE_GROUPS else (key[1], ""), key)
+        elif (head,) in keys:
+            scores[head, ""] = keys[head,]
+    if not scores and "metric" in roles and "item" in roles and ("value",) in keys:
+        return {("value", ""): keys["value",]}
+    if scores or "reply" not in roles:
+        return scores
+    judged = ("judge", "llm", "gpt", "eval", "evaluation", "grader", "final", "answer", "result")
+    return {
+        ("_".join(name), ""): key
+        for name, key in keys.items()
+        if (words := "_".join(name).split("_"))[-1] in names.SCORES
+        and (words[-1] in names.VERDICTS or words[0] in judged)
+    }

@@ -1,0 +1,1 @@
+"""The parts of Browse: the grid, the item view with its panels, and reviewing."""

@@ -1,0 +1,1 @@
+"""The parts of the Files page: the list, uploads, and the forms for evalsight.toml."""

@@ -1,0 +1,1 @@
+"""The documented tables: users' own queries over them, and their export."""

@@ -1,0 +1,112 @@
+"""A user's own query over the documented tables."""
+
+import dataclasses
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ...data.errors import EvalsightError
+from ...data.wording import UNDEFINED
+from ..scope import Scope
+from . import engine as sql_engine
+from .tables import RELATIONS, tables_of
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 20
+    rows: int = 10_000
+    characters: int = 20_000_000  # of the whole answer
+    mebibytes: int = 2048
+
+
+@dataclass(frozen=True)
+class Answer:
+    frame: pd.DataFrame
+    cut: bool  # there are more rows than the limits let through
+
+    def texts(self) -> Iterator[tuple[str, list[str], bool]]:
+        """Each column's name, its cells, and whether they are numbers, which keep ten digits."""
+        for name, values in self.frame.items():
+            form = "{:.10g}".format if values.dtype == float else str
+            cells = [UNDEFINED if gone else form(each) for each, gone in zip(values, values.isna(), strict=True)]
+            yield str(name), cells, values.dtype != object
+
+
+EXAMPLES = {
+    "Accuracy of each run": """\
+SELECT benchmark, model, condition, count(score) AS n, avg(score) AS accuracy
+FROM outcomes
+GROUP BY ALL
+ORDER BY benchmark, condition, accuracy DESC""",
+    "Accuracy by every facet": """\
+SELECT benchmark, facet, value, model, condition, count(score) AS n, avg(score) AS accuracy
+FROM outcomes JOIN facets USING (item)
+GROUP BY ALL
+HAVING n >= 10
+ORDER BY ALL""",
+    "Items that no model solves": """\
+SELECT item, items.id, question, reference, count(DISTINCT run) AS runs
+FROM outcomes JOIN items USING (item)
+WHERE model != 'humans' AND score IS NOT NULL
+GROUP BY ALL
+HAVING max(score) = 0
+ORDER BY runs DESC, item""",
+    "The commonest wrong replies": """\
+SELECT benchmark, model, condition, left(coalesce(answer, reply), 80) AS said, count(*) AS times
+FROM outcomes JOIN replies USING (response)
+WHERE score = 0
+GROUP BY ALL
+ORDER BY times DESC, model, said
+LIMIT 50""",
+    "Replies on which judges disagree": """\
+SELECT benchmark, model, condition, id, response, metric,
+       string_agg(judge || ': ' || scores.score, ', ' ORDER BY judge) AS verdicts
+FROM outcomes JOIN scores USING (response)
+GROUP BY ALL
+HAVING min(scores.score) < max(scores.score)
+ORDER BY ALL""",
+    "A column for each model": """\
+PIVOT (SELECT benchmark, condition, id, model, score FROM outcomes)
+ON model USING avg(score)
+ORDER BY benchmark, condition, id""",
+}
+
+
+def run_query(scope: Scope, query: str, limits: Limits | None = None) -> Answer:
+    """With `limits`, it runs in a process of its own that can read nothing but the tables."""
+    tables, words = tables_of(scope), set(re.findall(r"\w+", query.lower()))
+    request: dict[str, Any] = {
+        "query": query,
+        "files": {name: str(tables.file(name)) for name in RELATIONS if name in words},
+        "schemas": {name: tables.columns(name) for name in RELATIONS},
+        "limits": limits and dataclasses.asdict(limits),
+    }
+    reply = _apart(request, limits) if limits else sql_engine.answer(**request)
+    if "error" in reply:
+        raise EvalsightError(reply["error"])
+    values = list(zip(*reply["rows"], strict=True)) or [()] * len(reply["columns"])
+    columns: dict[str, pd.Series] = {}
+    for name, kind, own in zip(reply["columns"], reply["types"], values, strict=True):
+        while name in columns:
+            name += "_"
+        fits = kind == "whole" and all(each is None or abs(each) < 2**63 for each in own)
+        columns[name] = pd.Series(own, dtype="Int64" if fits else float if kind == "real" else object)
+    return Answer(pd.DataFrame(columns), reply["cut"])
+
+
+def _apart(request: dict[str, Any], limits: Limits) -> dict[str, Any]:
+    command = [sys.executable, "-P", sql_engine.__file__]
+    try:
+        done = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.seconds)
+    except subprocess.TimeoutExpired:
+        return {"error": f"The query was stopped after {limits.seconds:g} seconds. `evalsight sql` has no limit."}
+    if done.returncode:
+        return {"error": f"The query ended abruptly; it may need more memory than its {limits.mebibytes:,} MiB."}
+    return json.loads(done.stdout)
