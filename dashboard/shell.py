@@ -66,23 +66,25 @@ def _navigate(study: Study, desk: Desk) -> None:
     benchmark = state.peek("benchmark")
     benchmark = benchmark if benchmark in study.benchmarks else next(iter(study.benchmarks), "")
     offered = [page for page in PAGES if page.can_show(study, benchmark)]
+    # Streamlit serves the default page only at the root, so a hidden twin answers under the Overview's name. Files, the
+    # default while nothing has loaded, keeps its own, or the first result would take its user away from it.
+    twinned = PAGES[0] if PAGES[0] in offered else None
     # A page that this benchmark cannot fill leaves the menu, but its address still answers.
     pages = {
         page.module: st.Page(
             functools.partial(_show, study, desk, page),
             title=page.title,
             icon=f":material/{page.icon}:",
-            url_path="home" if page is offered[0] else page.module,
+            url_path="home" if page is twinned else page.module,
             default=page is offered[0],
             visibility="visible" if page in offered else "hidden",
         )
         for page in PAGES
     }
     groups = {page.group: [pages[each.module] for each in PAGES if each.group == page.group] for page in PAGES}
-    # Streamlit serves the default page only at the root, so a hidden twin answers under its name.
-    first = offered[0]
-    twin = functools.partial(_show, study, desk, first)
-    groups[first.group].append(st.Page(twin, title=first.title, url_path=first.module, visibility="hidden"))
+    if twinned:
+        twin = functools.partial(_show, study, desk, twinned)
+        groups[twinned.group].append(st.Page(twin, title=twinned.title, url_path=twinned.module, visibility="hidden"))
     current = st.navigation(groups, position="top")
     state.begin(current.title, pages)
     current.run()

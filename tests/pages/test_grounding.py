@@ -16,7 +16,7 @@ def test_the_page_brings_in_all_conditions_and_leads_to_an_item_across_them(page
     page.get_by_role("button", name="Browse those that all get right").click()
     expect(page.locator("h1")).to_have_text("Browse")
     settle(page)
-    assert f"get {page.locator('.es-finding').inner_text().split()[0]} items right" in finding
+    assert f"; {page.locator('.es-finding').inner_text().split()[0]} items are right in all" in finding
 
     visit(page, f"{demo_address}browse?benchmark={DEMO}&item=01a")
     expect(page.locator(".es-conditions .es-reply")).to_have_count(14)

@@ -95,6 +95,7 @@ def test_keys_step_through_items_and_filters_outlive_a_page(page, demo_address):
 @pytest.mark.parametrize("menu", PAGES, ids=lambda menu: menu.module)
 def test_the_demo_fills_every_page(page, demo_address, demo, menu):
     benchmark = next(name for name in demo.benchmarks if menu.can_show(demo, name))
+    benchmark = "simulated-quiz" if menu.module == "suspects" else benchmark
     foreign = []
     page.on(
         "request",
@@ -102,7 +103,7 @@ def test_the_demo_fills_every_page(page, demo_address, demo, menu):
     )
     visit(page, f"{demo_address}{'' if menu is PAGES[0] else menu.module}?benchmark={benchmark}")
     expect(page.locator("h1")).to_have_text(menu.title)
-    expect(page.locator(".es-finding").first).to_be_visible()
+    expect(page.locator("[data-testid=stDataFrame]" if menu.module == "sql" else ".es-finding").first).to_be_visible()
     assert page.locator(".es-notice").all_inner_texts() == []
     assert foreign == []
 
