@@ -15,11 +15,12 @@ from .processes import EVALSIGHT, Command
 
 # A change counts at the frame that shows it. Streamlit's own sign of running is no part of the result.
 WATCH = """
-window.times = {acted: 0, painted: 0};
+window.times = {acted: 0, painted: 0, told: 0};
 for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => times.acted = performance.now(), true);
 new MutationObserver(changes => {
   const own = node => (node.closest ? node : node.parentElement)?.closest("[data-testid=stMain]");
   if (changes.some(change => own(change.target))) requestAnimationFrame(() => times.painted = performance.now());
+  if (!times.told && document.querySelector(".es-finding")) times.told = performance.now();
 }).observe(document, {subtree: true, childList: true, characterData: true});
 """
 _QUIET = """
@@ -34,7 +35,7 @@ def dashboard(folder: Path) -> Callable[[int], Command]:
 
 
 def empty_app(port: int) -> Command:
-    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true", "--logger.level=error"]
     script = Path(__file__).with_name("empty_app.py")
     return [sys.executable, "-m", "streamlit", "run", script, *options, "--browser.gatherUsageStats=false"]
 

@@ -87,14 +87,15 @@ def start() -> None:
     folder = generate.plain()
     open_study(folder)
 
-    def first_paint(page: Page, command: Callable[[int], Command]) -> float:
+    def first_paint(page: Page, command: Callable[[int], Command]) -> tuple[float, float]:
+        """Until the whole page is still, and until its finding stands."""
         begun = time.perf_counter()
         with listening(command) as (address, _):
             ready = time.perf_counter() - begun
             page.goto(address)
-            return ready + painted(page)
+            return ready + painted(page), ready + page.evaluate("times.told") / 1000
 
     with _tab() as page:
-        rounds = [(first_paint(page, empty_app), first_paint(page, dashboard(folder))) for _ in range(5)]
-    empty, ours = map(statistics.median, zip(*rounds, strict=True))
-    print(f"  empty app {empty:.2f} s; evalsight {ours:.2f} s; {ours / empty:.1f}x")
+        rounds = [(first_paint(page, empty_app)[0], *first_paint(page, dashboard(folder))) for _ in range(5)]
+    empty, ours, told = map(statistics.median, zip(*rounds, strict=True))
+    print(f"  empty app {empty:.2f} s; evalsight {ours:.2f} s; {ours / empty:.1f}x; its finding after {told:.2f} s")
