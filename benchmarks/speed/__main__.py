@@ -1,6 +1,7 @@
 """Run the named parts, or all of them."""
 
 import argparse
+import multiprocessing
 import os
 import tempfile
 
@@ -31,4 +32,9 @@ with tempfile.TemporaryDirectory() as cache:
         sweep.every_analysis(arguments.results)
     for part in arguments.parts or ([] if arguments.results else PARTS):
         print(f"\n{part}", flush=True)
-        PARTS[part]()
+        # Apart, since a new process inherits its parent's peak memory.
+        apart = multiprocessing.get_context("fork").Process(target=PARTS[part])
+        apart.start()
+        apart.join()
+        if apart.exitcode:
+            raise SystemExit(apart.exitcode)

@@ -1,5 +1,6 @@
 """Every analysis and export that a study allows, through Python and the command line."""
 
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -22,13 +23,14 @@ def every_analysis(folder: Path | str) -> None:
         for name in (name for name in ANALYSES if analysis_named(name).needs.met(study, benchmark)):
             start = time.perf_counter()
             try:
-                analysis_named(name)(study, benchmark=benchmark)
+                empty = analysis_named(name)(study, benchmark=benchmark).table.empty
             except EvalsightError as error:
                 print(f"  {name:20}{error}")
                 continue
             python = time.perf_counter() - start
             table = measure([EVALSIGHT, "table", name, *chosen]).seconds
-            figure = measure([EVALSIGHT, "figure", name, *chosen, "-o", Path(out, "figure.pdf")]).seconds
+            drawing = [EVALSIGHT, "figure", name, *chosen, "-o", Path(out, "figure.pdf")]
+            figure = math.nan if empty or name == "audit" else measure(drawing).seconds  # an audit needs labels
             print(f"  {name:20}{python:8.2f}{table:8.2f}{figure:8.2f}", flush=True)
         for command, file in (("report", "report.html"), ("bundle", "bundle.zip"), ("export", "tables.duckdb")):
             print(f"  {command:28}{measure([EVALSIGHT, command, *chosen, '-o', Path(out, file)]).seconds:8.2f}")

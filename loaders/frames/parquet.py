@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .. import limits
 from ..arrow import Cells
 from ..source import BadFile
 from .frame import Frame, from_arrow
@@ -17,6 +18,8 @@ _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 def read_parquet(path: Path) -> Frame:
     try:
         with pq.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+            limits.check_expansion(path, path.stat().st_size, sum(group.total_byte_size for group in groups))
             table = file.read()
         return from_arrow(pa.table([_as_base64(cells) for cells in table.columns], names=table.column_names))
     except pa.ArrowException as error:

@@ -84,3 +84,9 @@ def test_a_cell_that_is_only_formatted_does_not_count(tmp_path):
     book.active["XFD1048576"].number_format = "0.0"
     book.save(tmp_path / "alder.xlsx")
     assert tally(tmp_path) == {"alder": (1, 2, 0)}
+
+
+def test_parquet_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 1 << 20)
+    pd.DataFrame(results([True], response=" " * (1 << 24))).to_parquet(tmp_path / "packed.parquet", compression="zstd")
+    assert "500 times its size" in reports(tmp_path)["packed.parquet"].message
