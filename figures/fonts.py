@@ -18,7 +18,7 @@ FAMILIES = {"sans": "Liberation Sans, Arial, Helvetica, sans-serif", "serif": "S
 _SHIPPED = ("STIXGeneral*.ttf", "DejaVuSans.ttf", "DejaVuSans-Bold.ttf")
 _UNASSIGNED = "\U0010fffd"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_OTHER_WIDTHS = {"·": 0.3, "†": 0.56, "\xa0": 0.28}
+_OTHER_WIDTHS = {"·": 0.3, "†": 0.56, "“": 0.39, "”": 0.39, "\xa0": 0.28}
 _SPACES = re.compile(r"[^\S\xa0]+")
 _BREAKS = re.compile(r"[^ \-_/]*[\-_/]* *")
 
