@@ -46,7 +46,8 @@ def group_sums(scores: Floats, layout: Layout) -> GroupSums:
 
     def products(unit: Indexes) -> Products:
         s, n = (_totals(each, unit * groups + layout.group) for each in (scores, ones))
-        s, n = (np.pad(each, ((0, 0), (0, -each.shape[1] % groups))).reshape(len(each), -1, groups) for each in (s, n))
+        to_whole_groups = np.array([[0, 0], [0, -s.shape[1] % groups]])
+        s, n = (np.pad(each, to_whole_groups).reshape(len(each), -1, groups) for each in (s, n))
         ss = s.swapaxes(1, 2) @ s
         return Products(
             ss,

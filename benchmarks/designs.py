@@ -47,7 +47,8 @@ class Design:
             group = item * groups // items
             cluster = np.unique(np.where(group == 0, cluster, item + items), return_inverse=True)[1]
         rater = np.tile(np.arange(self.answers), items) if self.rated else None
-        return Layout(*(np.repeat(each, self.answers) for each in (item, cluster, group)), rater)
+        item, cluster, group = (np.repeat(each, self.answers) for each in (item, cluster, group))
+        return Layout(item, cluster, group, rater)
 
     def scores(self, layout: Layout, accuracy: float, draws: int, rng: np.random.Generator) -> Floats:
         """Draws x responses, each with the expected score `accuracy`."""

@@ -180,7 +180,8 @@ def _compare(scores: _Scores, a: Indexes, b: Indexes) -> dict[str, NDArray]:
 def _in_common(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Floats:
     """Rows x rows: in how many columns both are true."""
     rows, others = np.packbits(first, axis=1), np.packbits(second, axis=1)
-    rows, others = (np.pad(each, ((0, 0), (0, -each.shape[1] % 8))).view(np.uint64) for each in (rows, others))
+    to_whole_words = np.array([[0, 0], [0, -rows.shape[1] % 8]])
+    rows, others = (np.pad(each, to_whole_words).view(np.uint64) for each in (rows, others))
     return floats([np.bitwise_count(row & others).sum(axis=1) for row in rows])
 
 

@@ -56,7 +56,7 @@ def small_sample(clusters: ArrayLike) -> Floats:
     """(t/z)² with clusters - 1 degrees of freedom: what a variance must grow by, if estimated from so few."""
     from scipy.special import stdtrit
 
-    return (stdtrit(np.maximum(floats(clusters) - 1, 1), 1 - ALPHA / 2) / Z) ** 2
+    return floats((stdtrit(np.maximum(floats(clusters) - 1, 1), 1 - ALPHA / 2) / Z) ** 2)
 
 
 @dataclass(frozen=True)
