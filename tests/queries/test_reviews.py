@@ -216,7 +216,7 @@ def test_no_review_is_lost_to_threads_processes_or_a_kill(folder):
     script = """if True:
         import itertools, sys
         from evalsight.loaders import open_study
-        from evalsight.queries.reviewing import set_tag
+        from evalsight.queries.reviews.reviewing import set_tag
         study = open_study(sys.argv[1])
         for number in itertools.count():
             set_tag(study, 0, tag := f"{sys.argv[2]} {number} " + "x" * 9000)
