@@ -5,7 +5,7 @@ from typing import Any
 from ..data.study import Study
 from .browsing import PASS_MARK
 from .interventions import TRUTH, is_scored, treatments
-from .needs import Need
+from .needs import Need, runs_of
 from .scope import Scope
 
 
@@ -18,7 +18,7 @@ def asks_yes_or_no(study: Study, benchmark: str) -> bool:
 
 
 def _met(study: Study, benchmark: str) -> bool:
-    runs = [run for run in study.runs if run.benchmark == benchmark]
+    runs = runs_of(study, benchmark)
     counted = any(each.confusion for run in runs for each in run.totals.tallies)
     return counted or (any(map(is_scored, runs)) and asks_yes_or_no(study, benchmark))
 

@@ -11,7 +11,7 @@ from ..data.result import Counts
 from ..data.study import Derived, Study
 from .episode_estimates import Quantity, estimates
 from .experiments import counts_in
-from .needs import Need
+from .needs import Need, benchmark_has, runs_of
 from .outcomes import outcomes
 from .picking import as_grouped
 from .scope import Scope
@@ -49,7 +49,7 @@ def _sources(study: Study, run: Run) -> dict[str, tuple[str, str]]:
 
     A lone run's numeric columns are facets, since no other run shows that they belong to the response.
     """
-    alone = sum(each.benchmark == run.benchmark for each in study.runs) == 1
+    alone = len(runs_of(study, run.benchmark)) == 1
     facets = [name for name, facet in study.facets(run.benchmark).items() if facet.numeric] if alone else []
     tables = {"facets": facets, "measures": run.measures, "scores": run.metrics}
     return {
@@ -63,11 +63,11 @@ def _sources(study: Study, run: Run) -> dict[str, tuple[str, str]]:
 def _having(what: str, names: Sequence[str], together: Sequence[str] = ()) -> Need:
     """Some run has one of `names`, or all of `together`."""
 
-    def met(study: Study, benchmark: str) -> bool:
-        found = (_sources(study, run).keys() for run in study.runs if run.benchmark == benchmark)
-        return any(own & set(names) or (together and own >= set(together)) for own in found)
+    def has(study: Study, run: Run) -> bool:
+        own = _sources(study, run).keys()
+        return bool(own & set(names) or (together and own >= set(together)))
 
-    return Need(what, met)
+    return Need(what, benchmark_has(has))
 
 
 _STEPS = "agents' steps with the devices' state machines"

@@ -51,11 +51,6 @@ def role_of(study: Study, run: Run) -> Role:
     return "intervention" if run in peers(study) else run.role
 
 
-def benchmark_has(wanted: Callable[[Study, Run], bool]) -> Callable[[Study, str], bool]:
-    """For a Need that one run can meet."""
-    return lambda study, benchmark: any(run.benchmark == benchmark and wanted(study, run) for run in study.runs)
-
-
 def counts_in(scope: Scope, kept: str, **values: Any) -> Counts:
     """The scope's counts, of only those rows of `picked` that meet an SQL condition."""
     query = f"SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked WHERE {kept}"

@@ -13,7 +13,7 @@ from ..data.result import Column, Counts, Result, Table
 from ..data.study import Derived, Study
 from ..data.wording import count, listing
 from .counting import UNIT_NAMES, Unit, has_unit, reply_lengths
-from .needs import Need
+from .needs import Need, runs_of
 from .outcomes import outcomes
 from .people import people_of, reference_for, selected_models
 from .picking import among, as_grouped
@@ -31,9 +31,7 @@ def measurable(run: Run) -> bool:
 
 
 def measurable_models(study: Study, benchmark: str) -> list[Run]:
-    return [
-        run for run in study.runs if run.benchmark == benchmark and run.metrics and not run.human and measurable(run)
-    ]
+    return [run for run in runs_of(study, benchmark) if run.metrics and not run.human and measurable(run)]
 
 
 REPLIES = Need(

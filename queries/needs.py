@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..data.catalog import Run
 from ..data.study import Study
 from ..data.totals import TOTALS_NOTE
 
@@ -23,11 +24,20 @@ def why_no_rows(study: Study, *benchmarks: str) -> str:
     return f" {TOTALS_NOTE}" * (any(run.totals.tallies for run in runs) and not any(run.responses for run in runs))
 
 
-def _answered(study: Study, benchmark: str) -> bool:
-    return any(run.responses or run.totals.tallies for run in study.runs if run.benchmark == benchmark)
+def runs_of(study: Study, benchmark: str) -> list[Run]:
+    return [run for run in study.runs if run.benchmark == benchmark]
 
 
-RUNS = Need("a result file, with one row for each item", _answered, totals=True)
+def benchmark_has(wanted: Callable[[Study, Run], object]) -> Callable[[Study, str], bool]:
+    """The test of a Need that one run can meet."""
+    return lambda study, benchmark: any(wanted(study, run) for run in runs_of(study, benchmark))
+
+
+RUNS = Need(
+    "a result file, with one row for each item",
+    benchmark_has(lambda _, run: run.responses or run.totals.tallies),
+    totals=True,
+)
 FACETS = Need(
     "a category for each item: a column in the result files, or an item table with the same ids",
     lambda study, benchmark: bool(study.facets(benchmark)),

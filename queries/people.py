@@ -14,7 +14,7 @@ from ..data.wording import count, listing
 from ..stats.intervals import Floats
 from ..stats.observers import Codes
 from .grouping import MISSING
-from .needs import FACETS, Need
+from .needs import FACETS, Need, runs_of
 from .scope import Scope
 
 NO_PAIRS = "No selected model has a score on an item that people answered."
@@ -28,7 +28,7 @@ PER_RATER = """
 
 def people_of(study: Study, benchmark: str) -> list[Run]:
     """Baselines first. A probe asks another question, so its answers say nothing of difficulty."""
-    runs = [run for run in study.runs if run.benchmark == benchmark and run.human and run.role != "probe"]
+    runs = [run for run in runs_of(study, benchmark) if run.human and run.role != "probe"]
     return sorted(runs, key=lambda run: run.role != "baseline")
 
 

@@ -2,6 +2,7 @@
 
 from ..data.catalog import Run
 from ..data.study import Derived, Study
+from .needs import runs_of
 
 FINAL = ("final_answer", "submit")  # tools that only hand in the answer
 # Where a file keeps a count and no trace.
@@ -43,7 +44,7 @@ def counted_by_item(study: Study, run: Run) -> bool:
     facets = study.facets(run.benchmark)
     if not any(name in facets and facets[name].numeric for name in COUNTS):
         return False
-    return sum(each.benchmark == run.benchmark for each in study.runs) == 1
+    return len(runs_of(study, run.benchmark)) == 1
 
 
 def uses_tools(study: Study, run: Run) -> bool:

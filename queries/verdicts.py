@@ -4,14 +4,14 @@ import msgspec
 
 from ..data.study import Derived
 from ..data.wording import count
-from .needs import Need
+from .needs import Need, benchmark_has
 from .outcomes import outcomes
 from .reviews.reviewed import without_verdicts
 from .scope import Scope
 
 JUDGES = Need(
     "verdicts of two judges on the same replies, as in OccludeBench's judged files",
-    lambda study, benchmark: any(run.benchmark == benchmark and len(run.judges) > 1 for run in study.runs),
+    benchmark_has(lambda _, run: len(run.judges) > 1),
 )
 NO_JUDGES = "No reply in this selection has verdicts from two judges."
 

@@ -14,7 +14,7 @@ from ...data.wording import count, listing, percent
 from ...stats.means import t_summary
 from ..analysis import analysis
 from ..interventions import place_of, treatments, with_clean_runs
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 from ..total_counts import Stated, whole_run_notes
 
@@ -35,7 +35,7 @@ _FIELDS = ("run", "metric", "value", "low", "high", "splits", "n")
 
 SCORED_BY_AMBER = Need(
     "AMBER's scores: its scorer's printed output in a .txt file, or statistics of splits",
-    lambda study, benchmark: any(run.totals.named(*AMBER) for run in study.runs if run.benchmark == benchmark),
+    benchmark_has(lambda _, run: run.totals.named(*AMBER)),
     totals=True,
 )
 

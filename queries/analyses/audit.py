@@ -10,7 +10,7 @@ from ...stats.audit import corrected
 from ...stats.intervals import ratio, wilson
 from ..analysis import analysis
 from ..browsing import PASS_MARK
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..reviews.auditing import as_judged, can_audit, drawn, sampled
 from ..scope import Scope
 from ..tallies import CELL, tallies
@@ -43,7 +43,7 @@ _METHOD = (
 )
 AUDITABLE = Need(
     "a result file that keeps both the replies and their verdicts",
-    lambda study, benchmark: any(run.benchmark == benchmark and can_audit(run) for run in study.runs),
+    benchmark_has(lambda _, run: can_audit(run)),
 )
 
 

@@ -1,6 +1,5 @@
 """Is the gap between two runs real?"""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -15,14 +14,14 @@ from ..analysis import analysis
 from ..browsing import PASS_MARK
 from ..group_tests import corrected, correction_method
 from ..mismatches import reworded_counts, reworded_items, unpaired_items
-from ..needs import Need
+from ..needs import Need, runs_of
 from ..pairing import differences_of, named_pairs, paired, paired_method, pairs_within
 from ..scope import Scope
 from ..sentences import group_name
 
 TWO_RUNS = Need(
     "two runs on the same items: a second result file, of another model or condition",
-    lambda study, benchmark: Counter(run.benchmark for run in study.runs)[benchmark] > 1,
+    lambda study, benchmark: len(runs_of(study, benchmark)) > 1,
 )
 _TOTALS = "Runs saved as totals cannot be paired; the analysis 'unpaired' compares them."
 _NUMBERS = (

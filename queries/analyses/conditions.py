@@ -16,7 +16,6 @@ from ..analysis import analysis
 from ..browsing import PASS_MARK
 from ..experiments import (
     CHANGES,
-    benchmark_has,
     counts_in,
     experiments,
     is_change,
@@ -26,7 +25,7 @@ from ..experiments import (
     role_of,
 )
 from ..group_tests import corrected, correction_method
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..outcomes import baseline_of
 from ..pairing import paired, paired_method
 from ..scope import Scope

@@ -10,12 +10,12 @@ from ...data.options import NoOptions
 from ...data.result import RUN_COLUMNS, Column, Result
 from ...data.wording import count, listing
 from ..analysis import analysis
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 
 HEADLINES = Need(
     "the files of a harness: lmms-eval, lm-evaluation-harness, VLMEvalKit or Inspect",
-    lambda study, benchmark: any(run.headlines for run in study.runs if run.benchmark == benchmark),
+    benchmark_has(lambda _, run: run.headlines),
 )
 
 _COLUMNS = (

@@ -12,7 +12,7 @@ from ...data.totals import BLOCKS, BY_LAYER, COMPACTNESS, EFFECTIVE_RANK, GAP, S
 from ...data.wording import count, listing
 from ...stats.intervals import Z
 from ..analysis import analysis
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 from ..total_counts import Stated, whole_run_notes
 
@@ -34,7 +34,7 @@ _METHOD = (
 
 BY_LAYERS = Need(
     "arrays by layer: block_similarity_data.npz, or means.npy with stds.npy",
-    lambda study, benchmark: any(run.totals.named(*BY_LAYER) for run in study.runs if run.benchmark == benchmark),
+    benchmark_has(lambda _, run: run.totals.named(*BY_LAYER)),
     totals=True,
 )
 

@@ -13,7 +13,7 @@ from ...data.wording import percent
 from ..analysis import analysis
 from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
 from ..measured import MEAN_METHOD, beside, measured_counts, shifted, significance, summarised
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 
 _BINS = 24
@@ -55,7 +55,7 @@ def _has_margins(run: Run) -> bool:
 
 MARGINS = Need(
     "a margin for each answer: a column margin, or logp_yes and logp_no",
-    lambda study, benchmark: any(_has_margins(run) for run in study.runs if run.benchmark == benchmark),
+    benchmark_has(lambda _, run: _has_margins(run)),
 )
 
 

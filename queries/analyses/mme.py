@@ -13,7 +13,7 @@ from ..analysis import analysis
 from ..answers import asks_yes_or_no
 from ..browsing import PASS_MARK
 from ..interventions import in_order
-from ..needs import Need
+from ..needs import Need, runs_of
 from ..scope import Scope
 
 TOTAL = "total"
@@ -40,7 +40,7 @@ _METHOD = (
 def _is_mme(study: Study, benchmark: str) -> bool:
     category = study.facets(benchmark).get("category")
     named = bool(category and category.values and all(value.lower() in PART_OF for value in category.values))
-    paired = any(run.clustered and run.metrics for run in study.runs if run.benchmark == benchmark)
+    paired = any(run.clustered and run.metrics for run in runs_of(study, benchmark))
     return named and paired and asks_yes_or_no(study, benchmark)
 
 

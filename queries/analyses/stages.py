@@ -9,10 +9,10 @@ from ...data.wording import count, hundredths, p_clause, percent
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..browsing import PASS_MARK
-from ..experiments import benchmark_has, experiments
+from ..experiments import experiments
 from ..group_tests import corrected, correction_method
 from ..grouping import MISSING, NO_VALUE, Grouping
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..outcomes import baseline_of
 from ..scope import Scope
 from ..tallies import NOTHING_SCORED, interval_method, tallies

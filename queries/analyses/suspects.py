@@ -13,7 +13,7 @@ from ...stats.reversals import LEAST_LEAD, LEVEL, reversals
 from ..agreed_answers import LEAST_AGREEING, MOST_CHANCE, SHORT, agreed_answers
 from ..analysis import analysis
 from ..browsing import PASS_MARK
-from ..needs import Need
+from ..needs import Need, runs_of
 from ..scope import Scope
 from ..slicing import marks_of, settings
 from ..tallies import interval_method, tallies
@@ -55,7 +55,7 @@ _METHOD = (
 
 
 def _several_models(study: Study, benchmark: str) -> bool:
-    runs = [run for run in study.runs if run.benchmark == benchmark and run.responses and not run.human]
+    runs = [run for run in runs_of(study, benchmark) if run.responses and not run.human]
     conditions = [run.condition for run in runs if run.role != "probe"]
     return any(conditions.count(each) >= _LEAST_MODELS for each in conditions)
 

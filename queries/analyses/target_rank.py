@@ -9,7 +9,7 @@ from ...data.wording import UNDEFINED, percent
 from ..analysis import analysis
 from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
 from ..measured import MEAN_METHOD, beside, measured_counts, shifted, significance, summarised
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 
 _COLUMNS = (
@@ -48,7 +48,7 @@ _CHANGES = """
 
 RANKS = Need(
     "the rank of the target token for each answer, in a column target_rank",
-    lambda study, benchmark: any("target_rank" in run.measures for run in study.runs if run.benchmark == benchmark),
+    benchmark_has(lambda _, run: "target_rank" in run.measures),
 )
 
 

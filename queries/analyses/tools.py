@@ -13,9 +13,9 @@ from ...stats.intervals import ALPHA
 from ...stats.mann_whitney import dominance
 from ..analysis import analysis
 from ..browsing import PASS_MARK
-from ..experiments import benchmark_has, experiments
+from ..experiments import experiments
 from ..group_tests import corrected, correction_method
-from ..needs import Need
+from ..needs import Need, benchmark_has
 from ..scope import Scope
 from ..tallies import ACCURACY_COLUMNS, CELL, NOTHING_SCORED, interval_method, tallies
 from ..tool_calls import COUNTS, counted_by_item, has_traces, tool_calls, uses_tools

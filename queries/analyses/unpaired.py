@@ -10,7 +10,7 @@ from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
 from ..interventions import is_scored, place_of
-from ..needs import Need
+from ..needs import Need, runs_of
 from ..pairing import pairs_within
 from ..scope import Scope
 from ..tallies import tallies
@@ -30,7 +30,7 @@ _COLUMNS = (
 
 
 def _comparable(study: Study, benchmark: str) -> bool:
-    runs = [run for run in study.runs if run.benchmark == benchmark and is_scored(run)]
+    runs = [run for run in runs_of(study, benchmark) if is_scored(run)]
     return len({run.model for run in runs}) > 1 and any(run.totals.tallies for run in runs)
 
 
