@@ -11,6 +11,7 @@ import pandas as pd
 from .errors import unknown
 from .options import NoOptions, flags
 from .selection import Selection
+from .study import Study
 from .wording import count
 
 # rate: a fraction, shown in percent. points: a difference of rates. gap: the size of one, with no sign.
@@ -86,6 +87,12 @@ class Origin:
     simulated: bool = False
     reviews: str | None = None  # the file, if the user named one
 
+    @classmethod
+    def of(cls, study: Study, selection: Selection, name: str = "") -> "Origin":
+        reviews = str(study.reviews.named) if study.reviews.named else None
+        paths = tuple(map(str, study.paths))
+        return cls(name, paths=paths, selection=selection, simulated=study.config.simulated, reviews=reviews)
+
     def command(self, verb: str, *more: str) -> str:
         """The command that rebuilds it."""
         return shlex.join(
@@ -107,11 +114,21 @@ class Result:
     table: pd.DataFrame  # tidy; rates are fractions, and what is undefined is NaN
     columns: tuple[Column, ...]  # those of the table's columns that people read; absent ones are passed over
     finding: str  # one sentence, in plain words
-    method: str
+    method: str  # the estimate, the test and the correction, as briefly as a caption needs them
     counts: Counts
     notes: tuple[str, ...] = ()
     extras: Mapping[str, Table] = field(default_factory=dict)  # further tables, by the name that --part takes
+    intervals: str = field(default="", kw_only=True)  # names them; apart, as a figure or table may not show them
+    details: str = field(default="", kw_only=True)  # the rest of the method: definitions, reasons and special cases
     origin: Origin = Origin()
+
+    def brief_method(self, intervals: bool = True) -> str:
+        """For a caption: about 40 words at most."""
+        return " ".join(filter(None, [self.method, self.intervals * intervals]))
+
+    @property
+    def full_method(self) -> str:
+        return " ".join(filter(None, [self.method, self.intervals, self.details]))
 
     @property
     def main(self) -> Table:

@@ -4,11 +4,12 @@ import dataclasses
 
 import streamlit as st
 
+from ..data.result import Origin
 from ..data.selection import Selection
 from ..data.styling import Paper
 from ..data.wording import count
 from ..figures.paper.bundle import bundle, zipped
-from ..figures.paper.captions import command, origin_of, slug
+from ..figures.paper.captions import command, slug
 from ..figures.paper.contents import analyses_for, chapters
 from ..figures.paper.report import report
 from ..queries import accuracy
@@ -66,7 +67,7 @@ def _files(view: View) -> None:
         "The zip holds PDF, PNG, LaTeX, Markdown and CSV. Each takes about a second for each analysis.",
         "es-note",
     )
-    origin = origin_of(study, selection)
+    origin = Origin.of(study, selection)
     with st.expander("From the command line"):
         for verb, output in (("report", "report.html"), ("bundle", "paper/results")):
             st.code(command(study, origin, verb, paper, "-o", output), language=None, wrap_lines=True)

@@ -43,9 +43,7 @@ class Analysis(Generic[Options]):
         if self.grouped and selection.by is None:
             scope = scope.narrowed(by=scope.main_facet())
         result = self.compute(scope, options)
-        paths = tuple(map(str, study.paths))
-        reviews = str(study.reviews.named) if study.reviews.named else None
-        origin = Origin(self.name, self.title, paths, scope.selection, options, study.config.simulated, reviews)
+        origin = dataclasses.replace(Origin.of(study, scope.selection, self.name), title=self.title, options=options)
         return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes(), *review_notes(scope)))
 
 

@@ -3,7 +3,6 @@
 Example: evalsight sql "SELECT model, condition, avg(score) FROM outcomes GROUP BY ALL" results/ --format csv
 """
 
-import dataclasses
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -60,7 +59,5 @@ def _for_paper(answer: Answer, query: str, scope: Scope, form: str, caption: str
     if answer.frame.empty:
         raise EvalsightError("The query gives no rows.")
     columns = [GridColumn(name, list(map(Cell, texts)), numeric) for name, texts, numeric in answer.texts()]
-    reviews = scope.study.reviews.named
-    origin = Origin(query, paths=tuple(map(str, scope.study.paths)), selection=scope.selection)
-    command = dataclasses.replace(origin, reviews=reviews and str(reviews)).command("sql")
+    command = Origin.of(scope.study, scope.selection, query).command("sql")
     return Printed(Grid(columns, 0, frozenset(), caption), TableStyle(), "query", command).text(form)

@@ -33,5 +33,5 @@ def run(arguments: Namespace) -> int:
         return 0
     table = result.part(arguments.part)
     above = ["Simulated data."] * result.origin.simulated + [result.finding]
-    print_table(table, arguments.format, study.display, above, [str(result.counts), *result.notes, result.method])
+    print_table(table, arguments.format, study.display, above, [str(result.counts), *result.notes, result.full_method])
     return 0

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from ...data.options import flags
 from ...data.result import Origin, Result, Table
-from ...data.selection import Selection
 from ...data.study import Study
 from ...data.wording import listing
 from ...queries.scope import Scope
@@ -58,17 +57,11 @@ def _in_brief(method: str, intervals: bool) -> list[str]:
 
 def caption(study: Study, result: Result, table: Table, said: Iterable[str] = (), intervals: bool = True) -> str:
     """The Result's own method names its tests, its correction and, if they are shown, its `intervals`."""
-    method, counts = _in_brief(result.method, intervals), str(result.counts).replace("; none unscored", "")
+    method, counts = _in_brief(result.full_method, intervals), str(result.counts).replace("; none unscored", "")
     counts = "n = " * counts[0].isdigit() + counts
     simulated = ["Simulated data."] * result.origin.simulated
     sentences = [*simulated, subject(study, result, table), counts, *said, *method, *result.notes]
     return " ".join(filter(None, sentences))
-
-
-def origin_of(study: Study, selection: Selection, name: str = "") -> Origin:
-    """Of an export that no analysis made."""
-    reviews = str(study.reviews.named) if study.reviews.named else None
-    return Origin(name, "", tuple(map(str, study.paths)), selection, reviews=reviews)
 
 
 def command(study: Study, origin: Origin, verb: str, style: object, *more: str) -> str:

@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 
 from ...data.catalog import BASE, Run
 from ...data.errors import EvalsightError, unknown
+from ...data.result import Origin
 from ...data.selection import Selection
 from ...data.study import Study
 from ...data.styling import ItemsStyle
@@ -20,7 +21,7 @@ from ...queries.scope import Scope
 from .. import fonts
 from ..look import GREY, Look
 from ..pictures import encoded, opened
-from .captions import command, origin_of
+from .captions import command
 from .export import Figure, height_note, paper_look
 from .sheet import heading, sheet_of, write
 
@@ -68,7 +69,7 @@ def qualitative_figure(study: Study, selection: Selection, style: ItemsStyle) ->
     for start in range(0, len(items), across):
         parts.append(_band(items[start : start + across], cards[start : start + across], across, look, style, notes))
     sheet = sheet_of(parts, look, notes + height_note(sum(size for _, size in parts)))
-    origin = origin_of(study, selection, NAME)
+    origin = Origin.of(study, selection, NAME)
     return Figure(sheet, _caption(scope, items, replies), command(study, origin, "figure", style))
 
 

@@ -117,7 +117,7 @@ def _entry(section: Element, entry: Entry) -> None:
     _add(section, "p", result.finding, "finding")
     for figure in entry.figures.values():
         _add(_figure(section, figure, entry.title), "figcaption", figure.key)
-    _add(section, "p", " ".join(["Method:", result.method, str(result.counts), *result.notes]), "note")
+    _add(section, "p", " ".join(["Method:", result.full_method, str(result.counts), *result.notes]), "note")
     for part, table in entry.tables.items():
         folded = _add(section, "details", **({"open": ""} if not part and table.grid.length <= _OPEN_ROWS else {}))
         _add(folded, "summary", f"Table: {result.part(part).title}")

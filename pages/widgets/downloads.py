@@ -91,7 +91,7 @@ def _chart_dialog(view: View, result: Result, chart: str | None, part: str | Non
         style = dataclasses.replace(style, view=None) if style.view == views[0] else style
         with right:
             figure, name = figure_of(view.study, result, style), stem(result.origin, style.view)
-            _preview(figure, style, name, result.part(part), result.method)
+            _preview(figure, style, name, result.part(part), result.full_method)
     except EvalsightError as error:
         with right:
             notice("This figure cannot be drawn", str(error))
@@ -174,7 +174,7 @@ def _table_dialog(view: View, result: Result, part: str | None) -> None:
         _warn(latex_notes(latex))
         command = f"{table.command} --format latex"
         texts = {"Caption": table.grid.caption, "LaTeX": latex, "Markdown": markdown, "Command": command}
-        _texts(texts | {"Full method": result.method})
+        _texts(texts | {"Full method": result.full_method})
 
 
 @st.dialog("Qualitative figure", width="large", on_dismiss="rerun")

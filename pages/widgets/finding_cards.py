@@ -48,7 +48,7 @@ def finding_cards(view: View, result: Result) -> None:
                 _cards(view, rest.iloc[first : first + _IN_SIGHT])
             show_chart(view, result, link=functools.partial(slice_filters, view))
             show_table(view, result, link=functools.partial(slice_filters, view))
-            say(" ".join([result.method, str(result.counts), *result.notes]), "es-note")
+            say(" ".join([result.full_method, str(result.counts), *result.notes]), "es-note")
             st.code(result.origin.command("table"), language=None, wrap_lines=True)
 
 

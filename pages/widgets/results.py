@@ -36,7 +36,7 @@ def show_finding(result: Result) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         say(" ".join([str(result.counts), *result.notes]), "es-note")
         with st.popover("Method", icon=":material/function:", type="tertiary"):
-            say(result.method)
+            say(result.full_method)
             st.code(result.origin.command("table"), language=None, wrap_lines=True)
 
 

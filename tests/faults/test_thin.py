@@ -77,7 +77,7 @@ def test_every_analysis_as_table_and_figure(thin, tiny, name):
         except EvalsightError:
             continue
         answered += 1
-        assert undefined_in([result.finding, result.method, *result.notes]) == []
+        assert undefined_in([result.finding, result.full_method, *result.notes]) == []
         drawn = figures(study, result, rendered=name not in STATED and selection.get("where") == ONE_ITEM["where"])
         assert [text for text in (*written(study, result), *drawn) if re.search(r"\b(nan|NaN)\b|<NA>", text)] == []
         if name not in STATED and (selection.get("where") == NO_ROWS["where"] or selection["benchmark"] == "unscored"):
