@@ -9,7 +9,6 @@ from ..config import FILE_NAME
 WRITERS = (
     "occlusion",
     "episodes",
-    "experiments",
     "grounding",
     "grounding_totals",
     "harness",

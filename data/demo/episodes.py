@@ -1,6 +1,5 @@
 """Simulated agents and simulated people who operate the invented devices, step by step."""
 
-import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from ..machines import DANGER, SWITCH, WAIT, Machine, Point, goals_reached
 from .devices import CATEGORIES, VIEWS, draw_view, machine_document
-from .occlusion import write_json
+from .files import save_picture, write_json, write_lines
 
 FOLDER = "simulated-virtual-devices"
 
@@ -27,7 +26,7 @@ def write(folder: Path) -> None:
             place, document = root / "image_view" / category / str(device), machine_document(category, device)
             write_json(place / "state_machine.json", document)
             for view in VIEWS:
-                draw_view(category, device, view).save(place / f"{view}.png", compress_level=1)
+                save_picture(draw_view(category, device, view), place / f"{view}.png")
             machine = Machine(document)
             tasks += [(machine, task) for task in _tasks(machine, device)]
     runs = {model: [_play(*task, model, *skill) for task in tasks] for model, skill in _AGENTS.items()}
@@ -36,10 +35,8 @@ def write(folder: Path) -> None:
         for rater, skill in enumerate(_PEOPLE)
         for task in tasks[rater % 2 :: 2]
     ]
-    (root / "results").mkdir()
     for model, records in runs.items():
-        lines = "".join(json.dumps({"model": model} | record) + "\n" for record in records)
-        (root / "results" / f"result_{model}.jsonl").write_text(lines, encoding="utf-8")
+        write_lines(root / "results" / f"result_{model}.jsonl", ({"model": model} | record for record in records))
 
 
 def _tasks(machine: Machine, device: int) -> Iterator[Record]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .occlusion import FOLDER, scene_of, write_json
+from .files import save_picture, write_json
 from .probes import SHOWN, base_right, write_probes
-from .scenes import HEIGHT, WIDTH, Box, Scene, filled, masked, save_picture, without_cue
+from .scenes import HEIGHT, WIDTH, Box, Scene, filled, masked, without_cue
 from .simulation import MODELS, Item, answer, items, odds
 
 _STRONG = tuple(MODELS)[:3]
@@ -26,9 +26,8 @@ _INPAINTING = "sec4_3_improvements/inpainting_multistep"
 Record = dict[str, Any]
 
 
-def write(folder: Path) -> None:
-    root = folder / FOLDER
-    scenes = {item: scene_of(item) for item in items() if item.type == "direct"}
+def write_experiments(root: Path, scenes: dict[Item, Scene]) -> None:
+    """`scenes` are those of the direct items."""
     for name, (models, direct_only, on_direct, on_others) in _RUNS.items():
         for model in models:
             records = [

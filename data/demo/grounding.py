@@ -1,7 +1,6 @@
 """A simulated study of visual evidence: yes/no questions in pairs, asked of degraded, missing and edited pictures."""
 
 import functools
-import json
 import math
 import random
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
+from .files import save_picture, write_lines
 from .scenes import INDOORS
 from .sprites import sprite
 
@@ -58,28 +58,23 @@ def write(folder: Path) -> None:
     root = folder / FOLDER
     scenes = [_scene(number) for number in range(1, _PICTURES + 1)]
     for condition in ("original", *_HIDDEN):
-        (root / "pictures" / condition).mkdir(parents=True)
         for scene in scenes:
-            _draw(scene, condition).save(root / _path(scene, condition), compress_level=1)
+            save_picture(_draw(scene, condition), root / _path(scene, condition))
     for model in MODELS:
         asked = [(scene, true, name) for name in DEGRADED for scene in scenes for true in (True, False)]
         asked += [(scene, True, name) for name in _HIDDEN for scene in scenes]
-        lines = (json.dumps(_sample(model, *each)) + "\n" for each in asked)
-        (root / f"{model}.jsonl").write_text("".join(lines), encoding="utf-8")
+        write_lines(root / f"{model}.jsonl", (_sample(model, *each) for each in asked))
 
 
 def _path(scene: _Scene, condition: str) -> str:
-    return f"pictures/{condition if condition in _HIDDEN else 'original'}/scene-{scene.number:02}.png"
-
-
-_sprite = functools.cache(sprite)
+    return f"pictures/{condition if condition in _HIDDEN else 'original'}/scene-{scene.number:02}.jpg"
 
 
 def _draw(scene: _Scene, condition: str) -> Image.Image:
     picture = Image.new("RGB", _SIZE, ("#EFE6D8", "#DDE8E4", "#E4E4F0")[scene.number % 3])
     ImageDraw.Draw(picture).rectangle((0, 120, *_SIZE), "#C9A77C")
-    thing = _sprite("pine tree" if condition == "entity_swap" else scene.thing, _THING, _PAINTS[scene.paint])
-    plant, (x, other) = _sprite("cactus", 60, "green"), (14, 165) if scene.left else (122, 15)
+    thing = sprite("pine tree" if condition == "entity_swap" else scene.thing, _THING, _PAINTS[scene.paint])
+    plant, (x, other) = sprite("cactus", 60, "green"), (14, 165) if scene.left else (122, 15)
     picture.paste(plant, (other, 78), plant)
     picture.paste("black" if condition == "black_mask" else thing, (x, 48), thing)
     if condition == "black_box":

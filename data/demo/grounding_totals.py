@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..config import FILE_NAME
+from .files import write_json
 from .grounding import DEGRADED, FOLDER, MODELS
-from .occlusion import write_json
 
 _LAYERS, _PICTURES, _SIDE = 25, 40, 4
 _SETTINGS = f"""version = 1

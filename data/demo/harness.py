@@ -1,10 +1,10 @@
 """A simulated chart-reading task, in the files that lmms-eval writes: samples, and a summary beside them."""
 
-import json
 import random
 from pathlib import Path
 from typing import Any
 
+from .files import write_json, write_lines
 from .simulation import MODELS
 
 _TASK = "simulated-zoo-charts"
@@ -23,10 +23,8 @@ def write(folder: Path) -> None:
         accuracy = sum(row["exact_match"] for row in rows) / len(rows)
         summary = {"results": {_TASK: {"exact_match,none": accuracy}}, "model_name": model}
         place = folder / _TASK / model
-        place.mkdir(parents=True, exist_ok=True)
-        (place / f"{_STAMP}_results.json").write_text(json.dumps(summary), encoding="utf-8")
-        lines = "".join(json.dumps(row) + "\n" for row in rows)
-        (place / f"{_STAMP}_samples_{_TASK}.jsonl").write_text(lines, encoding="utf-8")
+        write_json(place / f"{_STAMP}_results.json", summary)
+        write_lines(place / f"{_STAMP}_samples_{_TASK}.jsonl", rows)
 
 
 def _sample(model: str, number: int) -> dict[str, Any]:

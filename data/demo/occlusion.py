@@ -1,42 +1,29 @@
 """The simulated occlusion study's pictures, items and baseline runs, in OccludeBench's file layout."""
 
-import json
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from .experiments import write_experiments
+from .files import save_picture, write_json
 from .scenes import Scene, draw_scene, masked
-from .simulation import MODELS, QUESTION, Item, answer, items, odds
-
-FOLDER = "simulated-occlusion"
-
-
-def write_json(path: Path, value: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(value, indent=1), encoding="utf-8")
-
-
-def scene_of(item: Item) -> Scene:
-    return draw_scene(item.category, item.answer, item.seed)
+from .simulation import FOLDER, MODELS, QUESTION, Item, answer, items, odds
 
 
 def write(folder: Path) -> None:
     root = folder / FOLDER
-    for variant in ("occluded", "original"):
-        (root / "images" / variant).mkdir(parents=True)
-    with ThreadPoolExecutor(4) as pool:
-        write_json(root / "annotations.json", list(pool.map(lambda item: _annotate(root, item), items())))
+    scenes = {item: draw_scene(item.category, item.answer, item.seed) for item in items()}
+    write_json(root / "annotations.json", [_annotate(root, item, scene) for item, scene in scenes.items()])
     for model in MODELS:
         raw, unmasked, judged = zip(*(_results(model, item) for item in items()), strict=True)
         for suffix, records in (("results", raw), ("transparent_results", unmasked), ("judged_results", judged)):
             write_json(root / "data" / "eval_results" / f"{model}_{suffix}.json", records)
+    write_experiments(root, {item: scene for item, scene in scenes.items() if item.type == "direct"})
 
 
-def _annotate(root: Path, item: Item) -> dict[str, Any]:
-    scene = scene_of(item)
-    paths = {variant: f"images/{variant}/{item.id}.png" for variant in ("occluded", "original")}
-    masked(scene).save(root / paths["occluded"], compress_level=1)
-    scene.picture.save(root / paths["original"], compress_level=1)
+def _annotate(root: Path, item: Item, scene: Scene) -> dict[str, Any]:
+    paths = {variant: f"images/{variant}/{item.id}.jpg" for variant in ("occluded", "original")}
+    save_picture(masked(scene), root / paths["occluded"])
+    save_picture(scene.picture, root / paths["original"])
     mask = {"type": "bbox", **dict(zip(("x1", "y1", "x2", "y2"), scene.mask, strict=True))}
     about = {"id": item.id, "type": item.type, "category": item.category, "question": QUESTION, "answer": item.answer}
     return about | {"occluders": [mask], "images": paths}

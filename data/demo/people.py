@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .occlusion import FOLDER, write_json
+from .files import write_json
 from .scenes import INDOORS
-from .simulation import JUDGES, Item, items
+from .simulation import FOLDER, JUDGES, Item, items
 
 _PASSES = 7  # through all items: each has this many raters
 _SESSION = 12  # items a rater

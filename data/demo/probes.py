@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .occlusion import write_json
-from .scenes import Scene, lettered, masked, outlined, save_picture
+from .files import save_picture, write_json
+from .scenes import Scene, lettered, masked, outlined
 from .simulation import Item, answer, odds
 
 SHOWN = 10  # only the first direct items get every experiment's picture, which keeps the demo quick to write
@@ -28,7 +28,7 @@ def write_probes(root: Path, models: Sequence[str], scenes: dict[Item, Scene]) -
         assert scene.cue
         left, top, right, bottom = scene.cue
         box = {"x": left, "y": top, "w": right - left, "h": bottom - top}
-        crops[item] = {"crop_box": box, "crop_file": f"crops/{item.id}-1.png"}
+        crops[item] = {"crop_box": box, "crop_file": f"crops/{item.id}-1.jpg"}
         save_picture(scene.picture.crop(scene.cue), root / _CROPS / crops[item]["crop_file"])
         if place < SHOWN:
             name = f"{item.id}.png"

@@ -1,11 +1,11 @@
 """A simulated quiz with what averages hide: a weak spot, a swap, a hard topic, and a few wrong references."""
 
-import json
 import math
 import random
 from pathlib import Path
 from typing import Any
 
+from .files import write_lines
 from .simulation import MODELS
 
 FOLDER = "simulated-quiz"
@@ -25,29 +25,26 @@ _PLANTED = {("Sim-Alder", "handwritten"): -1.7, ("Sim-Cedar", "areas", "printed"
 
 
 def write(folder: Path) -> None:
-    (folder / FOLDER).mkdir(parents=True, exist_ok=True)
+    items = [_rows(number) for number in range(1, _ITEMS + 1)]
     for model in _SKILL:
-        lines = (f"{json.dumps(_row(model, number))}\n" for number in range(1, _ITEMS + 1))
-        (folder / FOLDER / f"{model}.jsonl").write_text("".join(lines), "utf-8")
+        write_lines(folder / FOLDER / f"{model}.jsonl", (rows[model] for rows in items))
 
 
-def _row(model: str, number: int) -> dict[str, Any]:
-    item, run = random.Random(f"quiz {number}"), random.Random(f"quiz {model} {number}")
+def _rows(number: int) -> dict[str, dict[str, Any]]:
+    """Each model's row for one item."""
+    item = random.Random(f"quiz {number}")
     topic, style = item.choice(list(_TOPICS)), item.choice(_STYLES)
     wording, solve, difficulty = _TOPICS[topic]
     a, b = item.randint(30, 99), item.randint(7, 29)
     truth, mislabelled = solve(a, b), number in WRONG_REFERENCES
-    odds = _SKILL[model] + _PLANTED.get((model, style), 0) + _PLANTED.get((model, topic, style), 0)
-    odds += 4 if mislabelled else item.gauss(0, 0.7) - difficulty
-    answer = truth if run.random() < 1 / (1 + math.exp(-odds)) else truth + run.randint(1, 40)
-    reference = truth + 100 * mislabelled
-    return {
-        "id": f"quiz{number:03}",
-        "benchmark": FOLDER,
-        "category": topic,
-        "style": style,
-        "question": wording.format(a, b),
-        "reference": str(reference),
-        "response": str(answer),
-        "correct": answer == reference,
-    }
+    ease, reference = 4 if mislabelled else item.gauss(0, 0.7) - difficulty, truth + 100 * mislabelled
+    known = {"id": f"quiz{number:03}", "benchmark": FOLDER, "category": topic, "style": style}
+    known |= {"question": wording.format(a, b), "reference": str(reference)}
+
+    def row(model: str) -> dict[str, Any]:
+        run = random.Random(f"quiz {model} {number}")
+        odds = _SKILL[model] + _PLANTED.get((model, style), 0) + _PLANTED.get((model, topic, style), 0) + ease
+        answer = truth if run.random() < 1 / (1 + math.exp(-odds)) else truth + run.randint(1, 40)
+        return known | {"response": str(answer), "correct": answer == reference}
+
+    return {model: row(model) for model in _SKILL}

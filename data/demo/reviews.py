@@ -8,8 +8,7 @@ from typing import Any
 
 from ..catalog import BASE
 from ..review_log import FILE_NAME, FORMAT, Record, Sample, Subject, append, fingerprint
-from .occlusion import FOLDER
-from .simulation import MODELS, answer, items, odds
+from .simulation import FOLDER, MODELS, answer, items, odds
 
 _LABELS = 50
 _START = datetime(2026, 1, 5, tzinfo=UTC)

@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
@@ -91,11 +90,6 @@ def filled(scene: Scene, guess: str) -> Image.Image:
     size = max(min(right - left, bottom - top), 20)
     _put(picture, sprite(guess, size, _PAINTS[0]), (left + right - size) // 2, bottom - size - 4)
     return picture
-
-
-def save_picture(picture: Image.Image, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(path, compress_level=1)
 
 
 def _ground(rng: random.Random, horizon: int, outdoors: bool) -> Image.Image:

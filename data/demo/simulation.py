@@ -17,6 +17,7 @@ MODELS = {
 }
 # Log-odds gained on one category, for the search of slices to find.
 _QUIRKS = {("Sim-Birch", "shadow"): -3.4, ("Sim-Dogwood", "shadow"): 2.6}
+FOLDER = "simulated-occlusion"
 JUDGES = ("Sim-Alder", "Sim-Birch")
 QUESTION = "What object is hidden behind the black box?"
 

@@ -4,6 +4,8 @@ A stroke is a shape, a colour and numbers: `ellipse` and `box` take two corners,
 and points, `arc` a width, two corners and two angles, and `dome` two corners and two angles. The colour `main` varies.
 """
 
+import functools
+
 from PIL import Image, ImageDraw
 
 _COLOURS = {
@@ -109,7 +111,12 @@ SPRITES = {
 
 
 def sprite(name: str, size: int, main: str) -> Image.Image:
-    """On a clear ground, with smooth edges."""
+    """On a clear ground, with smooth edges. It is shared: draw on a copy."""
+    return _drawn(name, size, main if " main " in SPRITES[name] else "")
+
+
+@functools.lru_cache(128)
+def _drawn(name: str, size: int, main: str) -> Image.Image:
     scale = size * 2 / 100
     canvas = Image.new("RGBA", (size * 2, size * 2))
     pen = ImageDraw.Draw(canvas)

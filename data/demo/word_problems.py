@@ -1,10 +1,11 @@
 """Simulated sums with repeats and logged tokens. Hard ones draw long replies, and one model runs into its limit."""
 
-import json
 import math
 import random
 from pathlib import Path
 from typing import Any
+
+from .files import write_lines
 
 FOLDER = "simulated-word-problems"
 
@@ -17,14 +18,13 @@ _TOKENS_A_STEP = 60
 def write(folder: Path) -> None:
     rng = random.Random(5)
     problems = [(rng.gauss(0, 1.2), rng.randint(3, 40), rng.randint(3, 40)) for _ in range(_ITEMS)]
-    (folder / FOLDER).mkdir(parents=True, exist_ok=True)
     for model in _MODELS:
         rows = [
             {"id": f"sum{number:03}", "benchmark": FOLDER, "repeat": repeat + 1} | _reply(model, *problem, rng)
             for number, problem in enumerate(problems, 1)
             for repeat in range(_REPEATS)
         ]
-        (folder / FOLDER / f"{model}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
+        write_lines(folder / FOLDER / f"{model}.jsonl", rows)
 
 
 def _reply(model: str, difficulty: float, shelves: int, jars: int, rng: random.Random) -> dict[str, Any]:
