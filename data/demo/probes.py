@@ -1,5 +1,6 @@
 """The simulated occlusion study's probes. A model that fails can see the cue, but does not use it."""
 
+import functools
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ _MAPPING, _HIGHLIGHT = f"{_TOP}/stage3_source_mapping", f"{_TOP}/stage4_highligh
 Record = dict[str, Any]
 
 
+@functools.cache
 def base_right(model: str, item: Item) -> bool:
     return any(answer(model, item, "base", odds(model, item)).verdicts.values())
 
