@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.catalog import Facet, Run
+from ..stats.intervals import floats
 from ..stats.slices import LEAST_ITEMS, Indexes, Marks
 from .grouping import grouping
 from .scope import Scope
@@ -45,11 +46,13 @@ def marks_of(setting: Scope) -> tuple[pd.Index, Marks]:
     place = np.zeros(len(cluster), np.intp)
     place[items] = np.arange(len(items))
     shape = (len(items), len(setting.runs))
-    column = pd.Index([run.run for run in setting.runs]).get_indexer(pd.Index(rows["run"]))
+    columns = np.zeros(len(setting.study.runs), np.intp)
+    columns[[run.run for run in setting.runs]] = np.arange(shape[1])
+    column = columns[rows["run"]]
     cell = place[item] * shape[1] + column
-    total, n = (np.bincount(cell, each, shape[0] * shape[1]).reshape(shape).astype(float) for each in (score, None))
+    total, n = (np.bincount(cell, each, shape[0] * shape[1]).reshape(shape) for each in (score, None))
     squares = np.bincount(column, score**2, shape[1]).astype(float)
-    return pd.Index(items), Marks(total, n, squares, np.unique(cluster[items], return_inverse=True)[1])
+    return pd.Index(items), Marks(floats(total), floats(n), squares, np.unique(cluster[items], return_inverse=True)[1])
 
 
 def slices_of(setting: Scope, items: pd.Index) -> list[Slice]:

@@ -18,6 +18,7 @@ Indexes = NDArray[np.intp]
 LEAST_ITEMS = 30  # in a slice, and outside it
 LEAST_CLUSTERS = 10  # likewise
 _CELLS = 500_000  # of one batch of slices, which bounds memory
+_AS_CLUSTERS = [0, 1, 2, 3, 0, 4, 5, 3]  # `_sums` from `_terms`, where each item is a cluster
 _SCREEN = 6  # a swap whose z² is less on either side could pass no correction, and gets p = 1
 
 
@@ -83,11 +84,16 @@ class Marks:
         """With a last column for all runs, as repeats of one, on the items that every run has a score for."""
         shared = self.has.all(axis=1)
         total, n = self.means.sum(axis=1) * shared, self.n.shape[1] * shared
-        squares = np.append(self.squares, (self.means[shared] ** 2).sum())
+        squares = np.append(self.squares, np.einsum("ij,ij->i", self.means, self.means) @ shared)
         return Marks(np.column_stack([self.total, total]), np.column_stack([self.n, n]), squares, self.cluster)
 
     def _starts(self, members: Indexes) -> Indexes:
         return np.flatnonzero(np.diff(self.cluster[members], prepend=-1))
+
+    @cached_property
+    def _unshared(self) -> bool:
+        """Every item is a cluster of its own."""
+        return bool(np.diff(self.cluster).all())
 
     @cached_property
     def _clusters(self) -> tuple[Floats, Floats]:
@@ -95,13 +101,20 @@ class Marks:
         return np.add.reduceat(self.total, starts), np.add.reduceat(self.n, starts)
 
     @cached_property
+    def _terms(self) -> tuple[Floats, ...]:
+        """Of each item: 1 if it is scored, total, n and n²; then total² and total · n."""
+        return self.has, self.total, self.n, self.n**2, self.total**2, self.total * self.n
+
+    @cached_property
     def _of_items(self) -> Floats:
-        return np.hstack([self.has, self.total, self.n, self.n**2])
+        return np.stack([each.sum(axis=0) for each in self._terms])
 
     @cached_property
     def _sums(self) -> Floats:
         """By run: items, total, n and the items' squared n; then the clusters' number and products."""
-        return np.concatenate([self._of_items.sum(axis=0).reshape(4, -1), _products(*self._clusters).sum(axis=1)])
+        if self._unshared:
+            return self._of_items[_AS_CLUSTERS]
+        return np.vstack([self._of_items[:4], *(each.sum(axis=0) for each in _products(*self._clusters))])
 
     @cached_property
     def _correlations(self) -> tuple[Floats, Floats]:
@@ -109,7 +122,8 @@ class Marks:
         _, total, n, item_nn, clusters, ss, sn, nn = self._sums
         rate = ratio(total, n)
         spread, single = rate * (1 - rate), self.squares - n * rate**2
-        of_items = ((self.total - rate * self.n) ** 2).sum(axis=0)
+        item_ss, item_sn = self._of_items[4:]
+        of_items = item_ss - 2 * rate * item_sn + rate**2 * item_nn
         of_clusters = ss - 2 * rate * sn + rate**2 * nn
         of_clusters = of_clusters * small_sample(ratio(n**2, nn))
         same = np.nan_to_num(ratio(of_items - single, (item_nn - n) * spread)).clip(0, 1)
@@ -127,10 +141,10 @@ class Marks:
 
         members, firsts = np.concatenate(slices), np.cumsum([0, *map(len, slices[:-1])])
         size, sums = len(self.cluster), self._sums[:, None]
-        items = (adding(members, firsts, size) @ self._of_items).reshape(len(slices), 4, -1).swapaxes(0, 1)
-        if len(self._clusters[0]) == size:
-            inside = np.concatenate([items, [adding(members, firsts, size) @ each for each in self._single]])
-            return np.concatenate([inside, sums - inside, np.zeros_like(items)])
+        over_items = adding(members, firsts, size)
+        items = np.stack([over_items @ each for each in self._terms[: 6 if self._unshared else 4]])
+        if self._unshared:
+            return np.concatenate([items[_AS_CLUSTERS], sums - items[_AS_CLUSTERS], np.zeros_like(items[:4])])
         new = np.diff(self.cluster[members], prepend=-1) != 0
         new[firsts] = True
         starts = np.flatnonzero(new)
@@ -143,15 +157,11 @@ class Marks:
             np.stack([of_slices @ each for each in terms])
             for terms in (
                 _products(s, n),
-                _products(whole_s, whole_n) - _products(rest_s, rest_n),
+                map(np.subtract, _products(whole_s, whole_n), _products(rest_s, rest_n)),
                 (s * rest_s, s * rest_n, n * rest_s, n * rest_n),
             )
         )
         return np.concatenate([items, inside, sums[:4] - items, sums[4:] - lost, across])
-
-    @cached_property
-    def _single(self) -> Floats:
-        return _products(self.total, self.n)
 
     def split(self, slices: Sequence[Indexes]) -> Split:
         """Effective sizes take the larger of two design effects: the run's pooled one, and that side's own."""
@@ -218,5 +228,5 @@ class Marks:
         return summary, p.item() if len(starts) >= LEAST_CLUSTERS else 1.0
 
 
-def _products(s: Floats, n: Floats) -> Floats:
-    return np.stack([floats(n > 0), s * s, s * n, n * n])
+def _products(s: Floats, n: Floats) -> tuple[Floats, ...]:
+    return floats(n > 0), s * s, s * n, n * n
