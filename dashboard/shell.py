@@ -16,7 +16,7 @@ from ..pages.menu import PAGES, Page
 from ..pages.widgets import state, text
 from ..pages.widgets.browsing.review_bar import STYLE
 from ..pages.widgets.history import mend_history
-from ..pages.widgets.sidebar import OF_BENCHMARK, filters
+from ..pages.widgets.sidebar import OF_BENCHMARK, filters, unmet_filters
 from ..pages.widgets.view import Desk, View
 from ..queries.needs import why_no_rows
 from .live import LiveStudy
@@ -114,6 +114,8 @@ def _show(study: Study, desk: Desk, page: Page) -> None:
         for status, words, colour in (("failed", "could not be read", "red"), ("warning", "with a warning", "gray")):
             if page.module != "files" and (files := sum(file.status == status for file in study.catalog.files)):
                 st.badge(f"{count(files, 'file')} {words}", color=colour, help="The Files page says why.")  # pyright: ignore[reportArgumentType]
+    if study.runs:
+        unmet_filters(study, benchmark, selection)
     if desk.problem:
         text.notice("Showing the results as they last loaded", desk.problem)
     if not page.can_show(study, benchmark):

@@ -8,10 +8,11 @@ from ...data.catalog import Facet, Run
 from ...data.options import updated
 from ...data.selection import Selection
 from ...data.study import Study
+from ...data.wording import listing
 from . import state
 from .grouping import GROUPING_NAMES
 from .links import BROWSE_NAMES
-from .text import say
+from .text import notice, say
 
 OF_BENCHMARK = ("model", "condition", "where", "judge", "metric", *GROUPING_NAMES, *BROWSE_NAMES)
 _OPEN_FACETS = 3
@@ -48,6 +49,22 @@ def filters(study: Study, every_condition: bool) -> tuple[str, Selection]:
             if study.reviews.now.version:
                 scoring["apply_reviews"] = state.choose("Your reviews", "apply_reviews", _REVIEWS, resets=("page",))
     return benchmark, updated(Selection(), chosen | scoring)
+
+
+def unmet_filters(study: Study, benchmark: str, selection: Selection) -> None:
+    """A link may ask for what these results lack. Its reader must not take the page for the view that was meant."""
+    runs = [run for run in study.runs if run.benchmark == benchmark]
+    facets = study.facets(benchmark).values()
+    known = {name: {getattr(selection, name)} for name in ("judge", "metric", "empty", "errors", "correction")}
+    known["judge"] |= {*_JUDGE_RULES, *(judge for run in runs for judge in run.judges)}
+    known["metric"] |= {metric for run in runs for metric in run.metrics}
+    known |= {"benchmark": {benchmark}, "model": set(selection.model), "condition": {run.condition for run in runs}}
+    known["where"] = {*selection.where, *(f"{each.name}={each.values[0]}" for each in facets if len(each.values) == 1)}
+    asked = {name: state.get_all(name) for name in known}
+    if unmet := [f"{name}={each[:80]}" for name in known for each in asked[name] if each not in known[name]]:
+        notice("A filter in the address is not applied", f"These results have no {listing(unmet)}.")
+        kept = {name: [each for each in asked[name] if each in known[name]] for name in known}
+        st.button("Remove it from the address", on_click=state.put, kwargs=kept)
 
 
 def _shown(study: Study, names: Iterable[str]) -> dict[str, str]:

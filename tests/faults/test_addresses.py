@@ -31,7 +31,9 @@ def test_every_parameter_mistyped(demo, menu_page):
         ("browse", {"only": "disagre"}, "Choose from: 'all', 'disagree'"),
         ("browse", {"item": "no-such-id"}, "has no item with the id no-such-id."),
         ("browse", {"page": "9" * 5000}, "240 items"),
-        ("overview", {"benchmark": "no-such-benchmark"}, "scored responses"),
+        ("overview", {"benchmark": "no-such-benchmark"}, "These results have no benchmark=no-such-benchmark."),
+        ("overview", {"model": ["Sim-Elm", "Sim-Elk"]}, "These results have no model=Sim-Elk."),
+        ("categories", {"where": "type=drect", "judge": "al"}, "These results have no judge=al and where=type=drect."),
     ],
 )
 def test_the_page_says_what_is_wrong_or_does_without(demo, module, address, said):
