@@ -4,6 +4,7 @@ import sys
 
 import streamlit as st
 
+from evalsight.dashboard.live import LiveStudy  # pyright: ignore[reportMissingImports]
 from evalsight.dashboard.server import app_arguments  # pyright: ignore[reportMissingImports]
 
-app = st.App(**app_arguments(sys.argv[1:], token=None))
+app = st.App(**app_arguments(LiveStudy(sys.argv[1:]), token=None))

@@ -33,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="`evalsight COMMAND --help` says more")
     name = parser.parse_args(words[:1] or ["--help"]).command
+    # Our matrices are small, and the idle threads of OpenBLAS spin on the cores that DuckDB and the browser need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # what libraries make as they are imported is no garbage, now or at exit
     command = importlib.import_module(f".commands.{name}", __package__)
     if argv is None:

@@ -1,7 +1,5 @@
 """The study that all browser tabs share. It is loaded in the background, and again whenever its files change."""
 
-import gc
-import importlib
 import logging
 import os
 import threading
@@ -19,8 +17,6 @@ from ..loaders.finding import absolute
 from ..loaders.loading import Survey, load, survey
 from ..queries.outcomes import outcomes
 
-# These and the outcomes are made ready while the browser is still fetching its scripts.
-_NEEDED_FIRST = ("..pages.overview", "scipy.special", "scipy.sparse")
 _SHORTEST_REST = 1.0  # seconds between two looks at the files
 _REST_AFTER_SURVEY, _REST_AFTER_LOAD = 20, 3  # times as long as each took, so that watching never slows the pages
 
@@ -43,9 +39,6 @@ class LiveStudy:
         self._wanted.set()
 
     def _watch(self) -> None:
-        for name in _NEEDED_FIRST:
-            importlib.import_module(name, __package__)
-        gc.freeze()  # modules are never garbage, and walking them would stall a click now and then
         while True:
             time.sleep(self.refresh())
             self._wanted.wait()

@@ -7,7 +7,7 @@ import socket
 import threading
 import tomllib
 import webbrowser
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +18,22 @@ from ..data.errors import EvalsightError
 from . import shell
 from .guard import Guard, is_loopback
 from .live import LiveStudy
+from .starting import import_ahead, spare_streamlit
 
 _FIRST_PORT = 8501
 
 
-def app_arguments(paths: Sequence[str], token: str | None, reviews: str | None = None) -> dict[str, Any]:
-    """For st.App. Loading starts now, while the server and the browser start."""
+def app_arguments(live: LiveStudy, token: str | None) -> dict[str, Any]:
+    """For st.App."""
+    spare_streamlit()
     return {
-        "script_path": functools.partial(shell.main, LiveStudy(paths, reviews)),
+        "script_path": functools.partial(shell.main, live),
         "middleware": [Middleware(Guard, token=token)],
         "on_script_error": shell.apologise,
     }
 
 
-def serve(paths: Sequence[str], host: str, port: int | None, open_browser: bool, reviews: str | None) -> None:
+def serve(live: LiveStudy, host: str, port: int | None, open_browser: bool) -> None:
     token = None if is_loopback(host) else secrets.token_urlsafe(24)
     port = _free_port(host, port)
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
@@ -42,12 +44,13 @@ def serve(paths: Sequence[str], host: str, port: int | None, open_browser: bool,
         print(f"evalsight is at {address}\nPress Ctrl+C to stop it.", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        threading.Thread(target=import_ahead, daemon=True).start()
         yield
 
     own = {"server.address": host, "server.port": port, "server.headless": True, "server.enableCORS": True}
     quiet = {"logger.level": "warning", "logger.hideWelcomeMessage": True}
     settings = tomllib.loads((Path(__file__).parent / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    st.App(**app_arguments(paths, token, reviews), lifespan=announce).run(config=dict(_dotted(settings)) | own | quiet)
+    st.App(**app_arguments(live, token), lifespan=announce).run(config=dict(_dotted(settings)) | own | quiet)
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

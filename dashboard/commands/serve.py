@@ -3,12 +3,14 @@
 Example: evalsight serve results/ --port 8600
 """
 
+import gc
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...loaders.finding import existing
 from ..flags import add_paths
+from ..live import LiveStudy
 
 
 def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
@@ -20,13 +22,12 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 
 def run(arguments: Namespace) -> int:
     existing([Path(path) for path in arguments.paths])
-    from ..server import serve
+    gc.disable()  # until the imports are over; see `import_ahead`
+    try:
+        live = LiveStudy(arguments.paths, arguments.reviews)
+        from ..server import serve  # DuckDB loads the study meanwhile
 
-    serve(
-        arguments.paths,
-        arguments.host,
-        arguments.port,
-        open_browser=not arguments.no_browser,
-        reviews=arguments.reviews,
-    )
+        serve(live, arguments.host, arguments.port, open_browser=not arguments.no_browser)
+    finally:
+        gc.enable()
     return 0
