@@ -27,7 +27,7 @@ def show(view: View) -> None:
     if findings.needs.met(view.study, view.benchmark):
         with below, st.spinner("Searching the slices for findings"):
             result = findings(view.study, view.selection)
-        with below if result.table.empty else top:
+        with below if result.table["minor"].all() else top:
             finding_cards(view, result)
 
 
@@ -39,12 +39,14 @@ def _headline(view: View) -> None:
 
 
 def _composition(view: View) -> None:
-    st.header("What the data set is made of", anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = group_controls(view, editable=False)
-    result = composition(view.study, view.selection)
-    say(" ".join([result.finding, *result.notes[: view.facets[str(view.selection.by)].multiple]]))
-    if not result.table.empty:
-        show_chart(view, result)
-        with st.expander("As a table"):
+    folded = st.expander("What the data set is made of", key="composition", on_change="rerun")
+    if not folded.open:
+        return
+    with folded:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            view = group_controls(view, editable=False)
+        result = composition(view.study, view.selection)
+        say(" ".join([result.finding, *result.notes[: view.facets[str(view.selection.by)].multiple]]))
+        if not result.table.empty:
+            show_chart(view, result)
             show_table(view, result)
