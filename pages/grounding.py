@@ -9,7 +9,7 @@ import streamlit as st
 from ..data.catalog import run_key
 from ..data.interventions import ENTITY_KINDS
 from ..data.mme import PART_OF
-from ..data.result import Result, Table
+from ..data.result import Result
 from ..data.totals import AMBER
 from ..data.wording import count
 from ..figures.charts.layers import MEASURES
@@ -19,11 +19,11 @@ from ..queries.interventions import treatments
 from .widgets import state
 from .widgets.downloads import table_downloads
 from .widgets.links import open_items, row_filters
-from .widgets.results import Link, show_chart, show_finding, show_result, show_table, table_widget
+from .widgets.results import Link, show_chart, show_finding, show_result, show_table
+from .widgets.table import table_widget
 from .widgets.text import say
 from .widgets.view import View
 
-_MOST_LISTED = 500  # items in a table on screen
 _MOST_LINKED = 1500  # ids in an address
 _ALL, _NO_GROUPS = "all", "-"
 
@@ -106,11 +106,10 @@ def _unseen_items(view: View, result: Result) -> None:
     items = result.extras["items"]
     st.header("Items answered rightly without a picture")
     say(f"{count(len(items.frame), 'item')}. Those that every model gets right do not test vision.", "es-note")
-    row = table_widget(view, Table(items.title, items.frame.head(_MOST_LISTED), items.columns), "unseen", True)
+    row = table_widget(items, view.study.display, "unseen", True)
     keys = list(dict.fromkeys(map(run_key, result.table["model"], result.table["condition"])))
     with st.container(horizontal=True, vertical_alignment="center"):
-        cut = f" The first {_MOST_LISTED} are shown; the download holds all." * (len(items.frame) > _MOST_LISTED)
-        say(f"Click a row to open its item.{cut}", "es-note")
+        say("Click a row to open its item.", "es-note")
         if st.button("Browse those that all get right", icon=":material/photo_library:", type="tertiary"):
             open_items(right=keys, pin=keys)
         table_downloads(view, result, "items", "unseen")

@@ -23,8 +23,8 @@ from evalsight.figures.paper.export import figure_of
 from evalsight.figures.paper.printed import printed
 from evalsight.loaders.loading import survey
 from evalsight.pages.menu import PAGES
-from evalsight.pages.widgets import state
-from evalsight.pages.widgets.browsing import item_grid, review_bar
+from evalsight.pages.widgets import clickable, state
+from evalsight.pages.widgets.browsing import review_bar
 from evalsight.pages.widgets.view import Desk
 
 # The dash that stands for an undefined number belongs in a cell, never in a sentence.
@@ -83,7 +83,7 @@ def draw(study, page, desk=None, /, **address):
         except Exception as error:
             raised.append(error)
 
-    for module in (item_grid, review_bar):  # each AppTest has a registry of components of its own
+    for module in (clickable, review_bar):  # each AppTest has a registry of components of its own
         module._component.cache_clear()
     app = AppTest.from_string("import streamlit as st\nst.session_state.run()", default_timeout=300)
     app.session_state.run = run

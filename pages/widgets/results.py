@@ -6,14 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ...data.result import Column, Result, Table
-from ...data.wording import hundredths
+from ...data.result import Result
 from ...figures.drawing import specification
 from ...figures.pieces import PICK
-from ...figures.tables import cells, heading, is_numeric, shown_columns
 from .downloads import chart_downloads, table_downloads
 from .links import open_items, row_filters
-from .text import plain, say
+from .table import table_widget
+from .text import say
 from .view import View
 
 # From a clicked row to the filters that show its items in Browse.
@@ -21,7 +20,6 @@ Link = Callable[[pd.Series], dict[str, Any]]
 
 # Streamlit draws much data on a canvas, where text cannot take the page's colour and vanishes in the dark theme.
 _AS_SVG = {"usermeta": {"embedOptions": {"renderer": "svg"}}}
-_MOST_ROWS = 16  # before a table scrolls
 
 
 def show_result(view: View, result: Result, chart: str | None = None, link: Link | None = row_filters) -> None:
@@ -65,41 +63,9 @@ def show_chart(
 def show_table(view: View, result: Result, part: str | None = None, link: Link | None = row_filters) -> None:
     table, key = result.part(part), f"table-{result.origin.name}-{part}"
     link = _with_items(view, link)
-    row = table_widget(view, table, key, selectable=link is not None)
+    row = table_widget(table, view.study.display, key, selectable=link is not None)
     with st.container(horizontal=True, vertical_alignment="center"):
         say("Click a row to open its items." if link else "", "es-note")
         table_downloads(view, result, part, key)
     if link and row is not None:
         open_items(**link(table.frame.iloc[row]))
-
-
-def table_widget(view: View, table: Table, key: str, selectable: bool = False) -> int | None:
-    """The position of the row that was clicked."""
-    columns = {f"c{index}": column for index, column in enumerate(shown_columns(table))}
-    shown = {name: _column(view, table, column) for name, column in columns.items()}
-    event: Any = st.dataframe(
-        pd.DataFrame({name: values for name, (values, _) in shown.items()}),
-        column_config={name: config for name, (_, config) in shown.items()},
-        hide_index=True,
-        height="content" if len(table.frame) <= _MOST_ROWS else 33 * _MOST_ROWS,
-        placeholder="–",
-        key=key,
-        on_select="rerun" if selectable else "ignore",
-        selection_mode="single-cell",
-        alt=plain(table.title),
-    )
-    return next((cell[0] for cell in event["selection"]["cells"]), None) if selectable else None
-
-
-def _column(view: View, table: Table, column: Column) -> tuple[Any, Any]:
-    """Numbers stay numbers, so that they sort; they are rounded here, as in every other table."""
-    label, values = heading(column), table.frame[column.name]
-    if column.high or column.kind == "p" or not is_numeric(column):
-        alignment = "right" if is_numeric(column) else "left"
-        return cells(table, column, view.study.display), st.column_config.TextColumn(label, alignment=alignment)
-    values = values.astype(float)
-    if column.kind in ("rate", "points", "gap"):
-        rounded = [float(hundredths(value).replace("−", "-")) if value == value else value for value in values]
-        return rounded, st.column_config.NumberColumn(label, format="%.1f")
-    whole = column.kind == "count" and bool((values.dropna() % 1 == 0).all())
-    return values.to_numpy(), st.column_config.NumberColumn(label, format="%,d" if whole else "%.2f")

@@ -66,7 +66,7 @@ def read_as_markup(message):
         for each in value if field.is_repeated else [value]:
             if hasattr(each, "ListFields"):
                 yield from read_as_markup(each)
-            elif kind == "Html" or (kind == "BidiComponent" and message.component_name == "item_grid"):
+            elif kind == "Html" or (kind == "BidiComponent" and message.component_name == "clickable"):
                 yield from re.findall(".{0,80}<u id=made", str(each))
             elif field.name in MARKDOWN and re.search(r"\*\*b\*\*|!\[p\]", str(each)):
                 yield f"{kind}.{field.name}: {each}"

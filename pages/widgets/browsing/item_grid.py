@@ -1,13 +1,9 @@
 """A page of items, as cards."""
 
-import functools
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.components.v2 import component
 
 from ....data.catalog import Run
 from ....data.errors import EvalsightError
@@ -15,6 +11,7 @@ from ....figures.pictures import thumbnail
 from ....queries.item_details import Item, describe_items, item_scores
 from ....queries.reviews.reviewed import overrides, readable, without_exclusions
 from .. import state
+from ..clickable import clickable
 from ..text import tag
 from ..view import View
 from .chosen import chosen_ids, toggle
@@ -22,13 +19,6 @@ from .marks import mark, run_name
 
 _PAGE_SIZE = 24
 _MOST_MARKS = 8
-_KEY = "item-grid"
-
-
-@functools.cache
-def _component() -> Any:
-    script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    return component("item_grid", html='<div class="es-grid"></div>', js=script, isolate_styles=False)
 
 
 def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run], choosing: bool = False) -> None:
@@ -64,7 +54,9 @@ def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run], choosing: 
         tally = tag("span", "es-note", f"{passed} of {scored} right" if scored else "unscored") if many else ""
         place = chosen.index(item.id) + 1 if item.id in chosen else None
         cards.append(_card(view, item, "".join(marks) + tally, place, item.item in reviews.excluded))
-    _component()(key=_KEY, data={"cards": "".join(cards)}, on_opened_change=lambda: _clicked(view, choosing))
+    clickable(
+        "item-grid", "es-grid", "".join(cards), lambda name: toggle(view, name) if choosing else state.put(item=name)
+    )
     if pages > 1:
         with st.container(horizontal_alignment="center"):
             state.bound(lambda _, **more: st.pagination(pages, **more), "", "page", page, lambda to: state.put(page=to))
@@ -72,15 +64,6 @@ def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run], choosing: 
 
 def page_of(position: int) -> int:
     return position // _PAGE_SIZE + 1
-
-
-def _clicked(view: View, choosing: bool) -> None:
-    if (name := st.session_state[_KEY]["opened"]) is None:
-        return
-    if choosing:
-        toggle(view, name)
-    else:
-        state.put(item=name)
 
 
 def _card(view: View, item: Item, marks: str, place: int | None, excluded: bool) -> str:
@@ -101,4 +84,4 @@ def _card(view: View, item: Item, marks: str, place: int | None, excluded: bool)
     inner = face + tag("span", "es-foot", inner=lines + tag("span", "es-marks", inner=marks))
     inner += tag("span", "es-place", place, title="Its place in the figure") if place else ""
     classes = "es-card" + " es-chosen" * bool(place) + " es-excluded" * excluded
-    return tag("button", classes, inner=inner, data_id=item.id, title=(item.question or "")[:400], type="button")
+    return tag("button", classes, inner=inner, data_click=item.id, title=(item.question or "")[:400], type="button")

@@ -12,8 +12,8 @@ from ....loaders.reading import specially_read
 from ....loaders.settings import matches
 from ....queries.files import files_table, first_responses, runs_in
 from .. import state
-from ..results import table_widget
 from ..saving import save
+from ..table import table_widget
 from ..text import say, tag
 from ..view import Desk, View
 from .file_form import FileForm
@@ -84,7 +84,7 @@ def _rows(view: View, look: Preview, part: int | None) -> None:
     places = iter(st.tabs(titles) if titles else ())
     if part is not None:
         with next(places):
-            table_widget(view, first_responses(view.study, part, view.selection), "first-responses")
+            table_widget(first_responses(view.study, part, view.selection), view.study.display, "first-responses")
     if not look.rows.empty:
         with next(places):
             numbered = look.rows.set_axis([f"c{index}" for index in range(look.rows.shape[1])], axis=1)
