@@ -14,6 +14,8 @@ from .arrow import pc
 from .finding import Listing
 from .frames.packed import plain_name
 from .parts import Part
+from .rows import column
+from .same_verdicts import with_same_verdicts
 from .settings import Settings
 from .source import RunInfo
 from .twins import without_twins
@@ -24,10 +26,18 @@ _SHARD = re.compile(
     r"|^\d\d?_\d\d?$"  # LLaVA's 8_0 to 8_7
 )
 _MOST_OVERLAP = 0.02  # a distributed sampler pads its shards with a few items
+_SUBJECT_ID = r"^(?:dev|val|validation|test)_({})_\d+$"
+_SAME_VERDICTS = (
+    "Its 'correct' is the same, item for item, in a run with other replies. If it holds the right answers and no "
+    "verdicts, map it as the reference and pick a rule on the Files page; else map it as the score."
+)
 
 
 def named(parts: Sequence[Part], listing: Listing, settings: Settings) -> list[Part]:
     parts = _with_subjects_joined(_with_shards_joined(without_twins(parts, settings), listing))
+    doubted = with_same_verdicts([part for part in parts if settings.of(part.source).columns.score is None])
+    parts = [_with_runs(part, part.about.runs, _SAME_VERDICTS, True) if part in doubted else part for part in parts]
+    parts = _with_subject_facet(parts)
     return [_with_roles(_with_names(part, settings), settings) for part in parts]
 
 
@@ -49,7 +59,13 @@ def _with_shards_joined(parts: Sequence[Part], listing: Listing) -> list[Part]:
     joined: dict[Part, Part] = {}
     for (folder, run), shards in sets.items():
         ids = pa.chunked_array([pc.unique(shard.narrow["item"]) for shard in shards], pa.string())
-        if len(shards) > 1 and pc.count_distinct(ids).as_py() >= (1 - _MOST_OVERLAP) * len(ids):
+        # Processes are ranked from 0, and adapters of a rank are not.
+        ranks = [int(rank) for shard in shards for rank in re.findall(r"(?i)rank[-_ ]?(\d+)", shard.source.name)]
+        if (
+            len(shards) > 1
+            and min(ranks, default=0) < 2
+            and pc.count_distinct(ids).as_py() >= (1 - _MOST_OVERLAP) * len(ids)
+        ):
             place = listing.files[shards[0].source].name.rpartition(shards[0].source.name)[0].strip("/\\")
             whole = replace(run, pooled=True, tag=place or folder.name)
             message = f"One of {len(shards)} shards of the run {whole.model}."
@@ -65,12 +81,10 @@ def _with_subjects_joined(parts: Sequence[Part]) -> list[Part]:
     sets: dict[tuple[Path, str, str], dict[str, Part]] = defaultdict(dict)
     for part in parts:
         path, runs = plain_name(part.source), part.about.runs
-        if len(runs) != 1 or runs[0].model != path.stem or not part.narrow.num_rows:
+        if len(runs) != 1 or runs[0].model != path.stem:
             continue
-        ids = part.narrow["item"]
         for subject, folder, name in ((path.parent.name, path.parent.parent, path.stem), (path.stem, path.parent, "")):
-            pattern = rf"^(dev|val|validation|test)_{re.escape(subject)}_\d+$"
-            if re.match(pattern, ids[0].as_py() or "") and pc.all(pc.match_substring_regex(ids, pattern)).as_py():
+            if _all_match(part, _SUBJECT_ID.format(re.escape(subject))):
                 sets[folder, name, runs[0].condition][subject] = part
                 break
     joined: dict[Part, Part] = {}
@@ -81,6 +95,28 @@ def _with_subjects_joined(parts: Sequence[Part]) -> list[Part]:
             whole = replace(part.about.runs[0], model=folder.name, pooled=True, tag=tag)
             joined[part] = _with_runs(part, [whole], message)
     return [joined.get(part, part) for part in parts]
+
+
+def _all_match(part: Part, pattern: str) -> bool:
+    ids = part.narrow["item"]
+    return bool(
+        len(ids) and re.match(pattern, ids[0].as_py()) and pc.all(pc.match_substring_regex(ids, pattern)).as_py()
+    )
+
+
+def _with_subject_facet(parts: Sequence[Part]) -> list[Part]:
+    """From such ids, unless a file with such ids states the subjects."""
+    pattern, name = _SUBJECT_ID.format(r"\D+"), column("field", "subject")
+    fitting = {part for part in parts if _all_match(part, pattern)}
+    stated = {name, column("field", "sub_task"), column("field", "subdomain")}
+    if any(stated.intersection(part.about.filled) for part in fitting):
+        return list(parts)
+
+    def extended(part: Part) -> Part:
+        subjects = pc.replace_substring_regex(part.narrow["item"], pattern, r"\1")
+        return dataclasses.replace(part, narrow=part.narrow.append_column(name, subjects))
+
+    return [extended(part) if part in fitting else part for part in parts]
 
 
 def _with_names(part: Part, settings: Settings) -> Part:

@@ -10,6 +10,7 @@ from typing import Literal
 from .values import list_in
 
 _MARKUP = re.compile(r"[*`$]|\\(?:text|mathrm|textbf|mathbf)\b|\\[()\[\]]")
+_THINKING = re.compile(r"<think(?:ing)?>(?!.*<answer>)", re.DOTALL)  # that was cut off
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|<answer>(.*?)</answer>", re.DOTALL)
 _STATED = re.compile(
     r"(?i)\b(?:answer|(?:correct|best|right) (?:option|choice))(?: is\b\s*:?| would be\b|\s*[:：=])\s*(?=(.+))"
@@ -30,12 +31,16 @@ _NUMBER = re.compile(
     r"(?:\s*/\s*(?P<under>\d+(?:\.\d+)?))?"
 )
 _FRACTION = re.compile(r"\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}")
+_MIXED = re.compile(r"(?<![\d.])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+# A root, a constant or a power would be misread as the digits in it. Degrees are no power.
+_SYMBOLIC = re.compile(r"sqrt|√|\\pi|π|\d\s*\^\{?-?\d")
 _POWER = re.compile(r"\^\{?-?\d+\}?(?=\W|$)")
 
 
 def _readings(reply: str) -> tuple[str | None, str]:
     """What the reply last marks as its answer, if anything; and the whole of it, without thinking and markup."""
-    text = _MARKUP.sub("", reply.rpartition("</think>")[2].rpartition("</thinking>")[2]).strip()
+    spoken = _THINKING.split(reply.rpartition("</think>")[2].rpartition("</thinking>")[2])[0]
+    text = _MARKUP.sub("", spoken).strip()
     if boxed := _BOXED.findall(text):
         return "".join(boxed[-1]).strip(), text
     return (stated[-1].strip() if (stated := _STATED.findall(text)) else None), text
@@ -82,6 +87,7 @@ def choice_letter(reply: str, options: Sequence[str] = ()) -> str | None:
 
 
 def _numbers(text: str) -> list[float]:
+    text = _MIXED.sub(lambda each: f"{int(each[1]) * int(each[3]) + int(each[2])}/{each[3]}", text)
     text = _POWER.sub("", _FRACTION.sub(r"\1/\2", text.replace("{,}", ",")))
     found = [
         (-1 if each["minus"] else 1) * float(each["size"].replace(",", "")) / under
@@ -95,8 +101,8 @@ def _numbers(text: str) -> list[float]:
 def number(reply: str) -> float | None:
     """The number that is marked as the answer, or else the last."""
     marked, text = _readings(reply)
-    if marked and (numbers := _numbers(marked.rpartition("=")[2]) or _numbers(marked)):
-        return numbers[0]
+    if marked and (numbers := _numbers(result := re.split("=|≈|approx", marked)[-1]) or _numbers(marked)):
+        return None if _SYMBOLIC.search(re.split(r"[,.;]\s|\s[a-z]{2}", result.strip())[0]) else numbers[0]
     return (_numbers(text) or [None])[-1]
 
 
@@ -132,9 +138,8 @@ def _by_text(reply: str, references: Sequence[str], _: Sequence[str]) -> Verdict
 
 
 def _by_number(reply: str, references: Sequence[str], _: Sequence[str]) -> Verdict:
-    # A root, a constant or a power would be misread as the digits in it.
-    plain = [each for each in references if not re.search(r"sqrt|√|\\pi|π|\d\s*\^\{?-?\d", each)]
-    accepted = [numbers[0] for each in plain if len(numbers := _numbers(each.rpartition("####")[2])) == 1]
+    plain = [each for reference in references if not _SYMBOLIC.search(each := reference.rpartition("####")[2])]
+    accepted = [numbers[0] for each in plain if len(numbers := _numbers(each)) == 1]
     if (answer := number(reply)) is not None:
         answer = next((each for each in accepted if math.isclose(answer, each, rel_tol=1e-9)), answer)
     return _verdict(answer, accepted)

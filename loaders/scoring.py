@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -69,8 +70,10 @@ def _judge(rule: ScoringRule, part: Part, responses: pa.Table, questions: pa.Tab
         pc.binary_join(cells, "\0") for cells in (part.read("options").take(rows), questions["options"].take(items))
     ]
     options = pc.fill_null(pc.coalesce(*options), "")
-    if rule is RULES["choice"]:
-        references = _lettered(references)
+    if rule is RULES["choice"] and _number_options(references, options):
+        # Where options are digits themselves, a digit in a reply is an option's text.
+        spelled = pc.match_substring_regex(options, r"(^|\x00)\d(\x00|$)")
+        texts, references = pc.if_else(spelled, texts, _lettered(texts)), _lettered(references)
 
     given = references.to_pylist(), options.to_pylist()
     version = digest((part.file.name, rule.title, rows.tobytes(), given))
@@ -94,25 +97,37 @@ def _verdicts(rule: ScoringRule, texts: list[str | None], references: list[str |
     return pa.table({"score": pa.array(scores, pa.float64()), "found": pa.array(found, pa.bool_())})
 
 
-def _lettered(references: Cells) -> Cells:
-    """References that number the options from 0, as letters. Without a 0, they could as well count from 1."""
+def _number_options(references: Cells, options: Cells) -> bool:
+    """Whether references number the options from 0. Without a 0, they could as well count from 1.
+
+    In questions that ask how many, they may be the options' own texts.
+    """
     given = set(pc.unique(references).drop_null().to_pylist())
-    if "0" not in given or given != set(map(str, range(len(given)))) or len(given) > 10:
-        return references
-    return pa.array(list("ABCDEFGHIJ")).take(references.cast(pa.int64()))
+    if "0" not in given or not given <= set(string.digits):
+        return False
+    pairs = [(text, own.split("\0")) for text, own in zip(references.to_pylist(), options.to_pylist(), strict=True)]
+    if all(text in own for text, own in pairs if text):
+        return False
+    return given == set(string.digits[: len(given)]) or all(int(text) < len(own) for text, own in pairs if text)
+
+
+def _lettered(cells: Cells) -> Cells:
+    """A lone digit becomes the letter of that option."""
+    digits = pc.index_in(pc.utf8_trim(cells, " .()\n"), pa.array(list(string.digits)))
+    return pc.coalesce(pa.array(list(string.ascii_uppercase)).take(digits), cells)
 
 
 def _scored(run: Run, rule: ScoringRule) -> Run:
     if rule.title in run.metrics:
         return run
     note = f"Runs with no verdicts were scored by evalsight's {rule.title} rule; a reply it cannot read is wrong."
-    return replace(run, metrics=(*run.metrics, rule.title), note=f"{_without_unscored(run.note)} {note}".strip())
+    return replace(run, metrics=(*run.metrics, rule.title), note=f"{_without_unscored(run.note)}\n{note}".strip())
 
 
 def _without_unscored(message: str) -> str:
     """Less what a reader said of the run's having no scores."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z0-9])", message)
-    return " ".join(each for each in sentences if not re.search(r"unscored|[Pp]ick a (scoring )?rule", each))
+    sentences = re.split(r"(?<=\.\s)(?=[A-Z0-9])", message)
+    return "".join(each for each in sentences if not re.search(r"unscored|[Pp]ick a (scoring )?rule", each)).strip()
 
 
 def _reported(file: FileReport, rule: ScoringRule, judged: _Judged) -> FileReport:
@@ -126,6 +141,5 @@ def _reported(file: FileReport, rule: ScoringRule, judged: _Judged) -> FileRepor
         said.append("Map the reference column, attach an item table, or pick another rule.")
     # A reader names the lack of scores last among its problems, so if the message opens with it, it was the only one.
     clean = file.status == "loaded" or (rest != file.message and file.message.endswith(rest))
-    return replace(
-        file, status="loaded" if clean and not judged.unfit else "warning", message=" ".join([*said, rest]).strip()
-    )
+    clean &= not judged.unfit and judged.unanswered <= judged.scores.num_rows / 2
+    return replace(file, status="loaded" if clean else "warning", message=" ".join([*said, rest]).strip())

@@ -65,6 +65,11 @@ def composed(labels: Cells) -> Cells:
     return map_distinct(labels, lambda text: unicodedata.normalize("NFC", text), pa.string())
 
 
+def folded(text: str) -> str:
+    """Without what differs between two typings of one word: letter case, spacing, width and a final stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def one_spelling(labels: Cells, problems: list[str]) -> Cells:
     """Names that differ only as typing does get their commonest spelling. Short ones, such as `a` and `A`, stay."""
     labels = composed(labels)
@@ -72,8 +77,7 @@ def one_spelling(labels: Cells, problems: list[str]) -> Cells:
     usual: dict[str, str] = {}
     spelling: dict[str, str] = {}
     for name in (row["values"] for row in tally):
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
-        spelling[name] = usual.setdefault(plain, name) if len(plain) > 3 else name
+        spelling[name] = usual.setdefault(plain, name) if len(plain := folded(name)) > 3 else name
     if not (changed := [f"{name!r} as {new!r}" for name, new in spelling.items() if name != new]):
         return labels
     problems.append(f"names spelled in several ways were read as one: {listing(changed)}")
@@ -98,8 +102,8 @@ def as_error(cells: Cells) -> Cells:
     return map_distinct(as_text(cells), lambda text: None if text.strip().lower() in fine else text, pa.string())
 
 
-def _number_of(text: str, decimal_comma: bool = False) -> float | None:
-    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.strip().lower())
+def number_of(text: str, decimal_comma: bool = False) -> float | None:
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", text).strip().lower())
     if not decimal_comma and _THOUSANDS.fullmatch(text):
         return float(text.replace(",", ""))
     return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
@@ -118,7 +122,7 @@ def as_number(cells: Cells) -> Cells:
         texts = as_text(cells)
         # 1,250 is a thousand and more, unless the column also has such as 0,5.
         decimal = pc.any(pc.match_substring_regex(texts, r"^\s*-?(0,\d+|\d+,(\d{1,2}|\d{4,}))\s*$")).as_py()
-        cells = map_distinct(texts, lambda text: _number_of(text, bool(decimal)), pa.float64())
+        cells = map_distinct(texts, lambda text: number_of(text, bool(decimal)), pa.float64())
     numbers = cells.cast(pa.float64(), safe=False)
     return pc.if_else(pc.is_finite(numbers), numbers, None)
 
@@ -151,7 +155,7 @@ def _spellings(cells: Cells) -> dict[float, set[str]] | None:
     for text in pc.unique(as_label(cells)).drop_null():
         if (word := text.as_py()).lower() in _NO_VALUE:
             continue
-        if (number := _number_of(word)) is None or re.match(r"0\d", word):
+        if (number := number_of(word)) is None or re.match(r"0\d", word):
             return None
         spellings[number].add(re.sub(r"[.,]0+$", "", word) if number else "0")
     return spellings
@@ -189,8 +193,15 @@ def as_score(
     return map_distinct(texts, scores.get, pa.float64()), problem if strange else None
 
 
+def verdict_of(value: Any) -> float | None:
+    """One value as right or wrong, also where it was saved as text."""
+    if isinstance(value, str):
+        value = _WORDS.get(word := _word(value), number_of(word))
+    return float(value) if value in (0, 1) else None
+
+
 def _word(text: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", text).strip().lower().removesuffix("."))
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", folded(text))
 
 
 def _numbers_of(words: Mapping[str, str], scale: tuple[float, float] | None) -> dict[str, float]:
@@ -202,7 +213,7 @@ def _numbers_of(words: Mapping[str, str], scale: tuple[float, float] | None) -> 
     def meaning(word: str) -> float | None:
         if word in known:
             return known[word]
-        if (number := _number_of(word.removesuffix("%"), decimal_comma=True)) is None:
+        if (number := number_of(word.removesuffix("%"), decimal_comma=True)) is None:
             return None
         return number / 100 if word.endswith("%") else (number - worst) / (best - worst) + 0.0
 

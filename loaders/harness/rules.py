@@ -124,10 +124,10 @@ def _quotient(text: str) -> float | None:
     return top / bottom if top is not None and bottom else None
 
 
-def yes_or_no(reply: str | None) -> str | None:
-    """MME's reading of a reply: the word that is among its first four characters."""
-    start = (reply or "").strip().lower().replace(".", "")[:4]
-    return "yes" if "yes" in start or start == "y" else "no" if "no" in start or start == "n" else None
+def mme_answer(reply: str) -> str | None:
+    """MME's reading of a reply: the yes or no among its first four characters."""
+    start = reply.lower()[:4]
+    return "yes" if "yes" in start else "no" if "no" in start else None
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,12 @@ from ..arrow import pc
 from ..frames.frame import RECORD_KEY, Frame, Key
 from ..names import normal
 from ..values import as_text
-from .verdicts import Scores, by_content, confirmed
+from .verdicts import Scores, by_content, confirmed, doubts
 
 _NESTED_ROLES = ("question", "reference", "picture", "options")  # also looked for inside objects
 _CONTENT = ("text", "content", "value", "path", "message")  # the field that an object stands for
 _HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
 _GRADES = (("model",), ("content",), ("score",))
-_DOUBTS = {
-    "either": "'correct' and the replies are both yes or no, so it may be the verdict or the reference; map it as one",
-    "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
-    "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
-}
 
 
 @dataclass(frozen=True)
@@ -37,7 +32,7 @@ class Layout:
     values: dict[str, float] = field(default_factory=dict)  # the user's meanings of the words in score columns
     scale: tuple[float, float] | None = None
     mapped: bool = False  # its scores are surely those of items: the user named them, or they list their graders
-    doubts: list[str] = field(default_factory=list)  # why a column that is named as a score was not taken for one
+    doubts: list[str] = field(default_factory=list)  # of columns that are named as scores
 
 
 def column_name(key: Key) -> str:
@@ -83,7 +78,7 @@ def layout_of(frame: Frame, settings: FileSettings = FileSettings()) -> Layout: 
         settings={name: keys[name,] for name in names.SETTINGS if (name,) in keys},
         values=settings.values,
         scale=settings.scale,
-        doubts=[_DOUBTS[meaning] for meaning in others if meaning in _DOUBTS and not scores],
+        doubts=doubts(others, scored=bool(scores)),
         mapped=graded or bool(chosen.get("score") or settings.columns.models),
     )
 

@@ -18,7 +18,7 @@ from ..values import as_label, as_text
 from .identities import differs_within
 from .layout import Layout
 
-_TOTAL = r"(?i)^(grand )?(total|totals|average|avg|mean|overall|sum|accuracy)\W*$"
+_TOTAL = r"(?i)^\s*(grand )?(total|totals|average|avg|mean|overall|sum|accuracy)\W*$"
 _UNLIKE_ID = r"^\W|\s"
 _REPLIES = ("response", "responses", "reply", "prediction", "predictions", "pred", "output", "outputs", "answer")
 _PER_MODEL = {
@@ -28,33 +28,45 @@ _PER_MODEL = {
 }
 _NO_MODELS = {"", "is", "n", "num", "raw", "gt", "gold", "true", "reference", "correct", "expected", "final", "model"}
 _NO_MODELS |= {"parsed", "extracted", "predicted", "pred", "full", "short", "long", "multiple_choice", "ground_truth"}
+_NO_MODELS |= {"id", "idx", "index", "letter", "option", "choice", "label", "text"}  # as in correct_letter
 _MOST_COMBINATIONS = 64
 _MOST_REMARKS = 5
 
 
 def without_remarks(frame: Frame, layout: Layout) -> Frame:
-    """A table may have units under its header, and start or end with a note or a row such as `Average, 0.71`."""
+    """A table may have units under its header, a note at either end, or rows such as `Average, 0.71`."""
     if not layout.scores or frame.size < 3 or not layout.roles.keys() & {"item", "question", "reply"}:
         return frame
-    labels: list[str] = []
-    start, end = 0, frame.size
-    while end > max(frame.size - _MOST_REMARKS, 1) and (label := _remark(frame, layout, end - 1)):
-        labels.insert(0, label)
-        end -= 1
-    if end > 1 and (label := _remark(frame, layout, 0)):
-        labels.insert(0, label)
-        start = 1
-    if not labels:
+    labels = _totals(frame, layout)
+    for rows in (range(frame.size - 1, max(frame.size - _MOST_REMARKS, 1) - 1, -1), [0]):
+        for row in rows:
+            if not (label := _remark(frame, layout, row)):
+                break
+            labels[row] = label
+    if not 0 < len(labels) < frame.size:
         return frame
-    problem = f"{count(len(labels), 'row')} of totals or notes left out: {listing(repr(each[:30]) for each in labels)}"
-    kept = {key: cells.slice(start, end - start) for key, cells in frame.columns.items()}
+    named = listing(dict.fromkeys(repr(labels[row][:30]) for row in sorted(labels)))
+    problem = f"{count(len(labels), 'row')} of totals or notes left out: {named}"
+    wanted = np.isin(np.arange(frame.size), list(labels), invert=True)
+    kept = {key: cells.filter(wanted) for key, cells in frame.columns.items()}
     # A column that only those rows filled goes with them.
     used = {*layout.roles.values(), *(layout.scores.values() if layout.mapped else ())}
     emptied = {
         key for key, cells in kept.items() if cells.null_count == len(cells) and present(frame.columns[key]).any()
     }
     columns = {key: cells for key, cells in kept.items() if key not in emptied - used}
-    return Frame(columns, end - start, [*frame.problems, problem])
+    return Frame(columns, int(wanted.sum()), [*frame.problems, problem])
+
+
+def _totals(frame: Frame, layout: Layout) -> dict[int, str]:
+    """By row, the ids that name a total. Each model, sheet or category may end in one."""
+    texts = [frame.columns[layout.roles[role]] for role in ("reply", "question") if role in layout.roles]
+    if "item" not in layout.roles or not all(cells.null_count for cells in texts):
+        return {}
+    ids = as_text(frame.columns[layout.roles["item"]])
+    described = np.any([present(cells) for cells in texts], axis=0)
+    rows = np.flatnonzero(mask(pc.match_substring_regex(ids, _TOTAL)) & ~described)
+    return dict(zip(rows.tolist(), ids.take(rows).to_pylist(), strict=True))
 
 
 def _remark(frame: Frame, layout: Layout, row: int) -> str | None:

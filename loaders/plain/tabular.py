@@ -7,7 +7,6 @@ import pyarrow as pa
 from ...data.wording import count, listing
 from ..arrow import pc
 from ..frames.frame import RECORD_KEY, Frame
-from ..names import VERDICTS
 from ..rows import column
 from ..source import Parsed, Report, RunInfo, report
 from ..values import as_count, as_error, as_id, as_label, as_number, as_score, as_text, one_spelling
@@ -15,17 +14,17 @@ from .chats import tool_steps
 from .identities import RUN_ROLES, made_ids, runs_of, tell_duplicates_apart
 from .item_columns import Columns, item_columns, picture_columns
 from .layout import Layout
+from .summaries import why_summary
 
-_FEWEST_WITHOUT_IDS = 4
 _MAP = "If it holds results, map its columns on the Files page."
 
 
 def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     cells = {role: frame.columns[key] for role, key in layout.roles.items()}
-    problems = list(frame.problems)
+    problems = [*frame.problems, *layout.doubts]
     scores = _scores(frame, layout, problems)
     columns = item_columns(frame, layout, cells, problems)
-    if why := _why_not_rows(layout, scores, columns):
+    if why := _why_not_rows(frame, layout, scores, columns):
         return Parsed([Report(str(path), "skipped", message=why)])
     columns["item"] = as_id(cells["item"]) if "item" in cells else made_ids(path, frame, layout, columns, problems)
     if "reply" not in cells and not scores:
@@ -50,30 +49,15 @@ def tabulate(path: Path, frame: Frame, layout: Layout) -> Parsed:
     if "error" in cells:
         columns["error"] = as_error(cells["error"])
     if not scores:
-        problems += layout.doubts
         problems.append("it has no verdict or score column, so its replies are unscored")
     return Parsed([report(path, frame.size, _summary(layout, scores, runs), problems)], runs, pa.table(columns))
 
 
-def _why_not_rows(layout: Layout, scores: Columns, described: Columns) -> str | None:
+def _why_not_rows(frame: Frame, layout: Layout, scores: Columns, described: Columns) -> str | None:
     if "reply" in layout.roles:
         return None
     if scores:
-        binary = all(set(pc.unique(each).to_pylist()) <= {0, 1, None} for each in scores.values())
-        # With no ids, a few rows of `accuracy` may all be 0 or 1 by chance.
-        fewest = 1 if any(metric in VERDICTS for metric, _ in layout.scores) else _FEWEST_WITHOUT_IDS
-        usable = any(len(each) - each.null_count >= fewest for each in scores.values())
-        has_ids = layout.roles.get("item", RECORD_KEY) != RECORD_KEY
-        # A column such as `count` may describe the item, where every row has a plain verdict.
-        verdicts = binary and has_ids and not any(each.null_count for each in scores.values())
-        if (
-            layout.mapped
-            or verdicts
-            or "question" in layout.roles
-            or (not layout.counts_items and (has_ids or (binary and usable)))
-        ):
-            return None
-        return "A summary: it has totals, not a row for each item."
+        return why_summary(frame, layout, scores)
     if "item" not in layout.roles:
         return f"No column of ids, replies or scores. {_MAP}"
     about_items = {"question", "reference", "picture"} & layout.roles.keys() or column("facet", "category") in described

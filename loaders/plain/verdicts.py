@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from .. import names
 from ..arrow import Cells, mask, pc, present
@@ -25,7 +25,17 @@ _SECONDARY = re.compile(
 )  # never the default, given a choice
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
-_EVIDENCE = ("reply", "reference", "error")
+_EVIDENCE = ("reply", "answer", "reference", "error")
+# The two answers of a binary task, as patterns: yes first.
+_YES_NO = (r"(?i)^\W*yes\b", r"(?i)^\W*no\b")
+_VOCABULARIES = (_YES_NO, (r"(?i)^\W*true\b", r"(?i)^\W*false\b"), (r"^\s*1(\.0)?\s*$", r"^\s*0(\.0)?\s*$"))
+_NOT_SCORED = {
+    "either": "'correct' and the replies have two values, so it may be the verdict or the reference; map it as one",
+    "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
+    "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
+    "probability": "'score' is a fraction beside labels of yes and no, so it may be a probability; if not, map it",
+}
+_UNSURE = "'correct' was taken for the verdict, but beside replies of two values it may be the reference; map it as one"
 _FEWEST_MATCHES = 5
 _MOST_OPTIONS = 26
 _SAMPLED = 5000  # rows
@@ -36,8 +46,8 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
     ordered = sorted(scores, key=lambda name: bool(_SECONDARY.search(name[0].lower())))
     scores = {name: scores[name] for name in ordered if not _OF_THE_PIPELINE.fullmatch(name[0])}
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
-    if list(scores) == [("correct", "")] and _may_be_reference(frame, scores["correct", ""], roles):
-        return {}, {"either": scores["correct", ""]}
+    if list(scores) == [("correct", "")] and (doubt := _may_be_reference(frame, scores["correct", ""], roles)):
+        return scores if doubt == "unsure" else {}, {doubt: scores["correct", ""]}
     if not suspects or (suspects == {"correct"} and len(scores) == 1):
         return scores, {}
     frame = _sampled(frame, [*scores.values(), *(roles[role] for role in _EVIDENCE if role in roles)])
@@ -52,8 +62,16 @@ def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scor
         found["status"] = name
     if (name := ("score", "")) in usable and _is_confidence(frame, read[name], roles):
         found["confidence"] = name
+    elif name in usable and _is_probability(frame, read[name], roles):
+        found["probability"] = name
     kept = {name: key for name, key in scores.items() if name not in found.values()}
     return kept, {meaning: scores[name] for meaning, name in found.items()}
+
+
+def doubts(meanings: Iterable[str], scored: bool) -> list[str]:
+    """What to tell the user of the columns that `confirmed` gave these meanings."""
+    told = {"unsure": _UNSURE} if scored else _NOT_SCORED
+    return [told[meaning] for meaning in meanings if meaning in told]
 
 
 def _sampled(frame: Frame, keys: Iterable[Key]) -> Frame:
@@ -61,16 +79,41 @@ def _sampled(frame: Frame, keys: Iterable[Key]) -> Frame:
     return Frame({key: frame.columns[key].filter(rows) for key in keys}, int(rows.sum()))
 
 
-def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> bool:
-    """Beside replies of yes and no, with no reference, a `correct` of yes and no may be the right answer."""
-    if "reference" in roles or "reply" not in roles or frame.columns[correct].type != pa.string():
-        return False
-    sample = _sampled(frame, [correct, roles["reply"]]).columns
-    said, replied = (
-        mask(pc.match_substring_regex(as_text(sample[key]), r"(?i)^\W*(yes|no)\b")).mean()
-        for key in (correct, roles["reply"])
-    )
-    return bool(said > 0.5 and replied > 0.5)
+def _answer(roles: dict[str, Key]) -> Key:
+    return roles.get("answer", roles["reply"])
+
+
+class _Sides(NamedTuple):
+    vocabulary: tuple[str, str]
+    yes: np.ndarray
+    no: np.ndarray
+
+
+def _sides(cells: Cells) -> _Sides | None:
+    """If most cells are one of two opposite answers."""
+    starts = pc.utf8_slice_codeunits(as_text(cells), 0, 40)
+    for vocabulary in _VOCABULARIES:
+        yes, no = (mask(pc.match_substring_regex(starts, pattern)) for pattern in vocabulary)
+        if (yes | no).mean() > (0.5 if vocabulary == _YES_NO else 0.8):
+            return _Sides(vocabulary, yes, no)
+    return None
+
+
+def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> Literal["either", "unsure"] | None:
+    """In a binary task with no reference, `correct` may be the right answer.
+
+    The two readings differ only on replies of no: as verdicts, a 0 makes these wrong, and as references right.
+    """
+    if "reference" in roles or "reply" not in roles:
+        return None
+    sample = _sampled(frame, [correct, _answer(roles)]).columns
+    if not (said := _sides(sample[_answer(roles)])) or not (given := _sides(sample[correct])):
+        return None
+    zeros, ones = int((said.no & given.no).sum()), int((said.no & given.yes).sum())
+    if said.vocabulary == given.vocabulary:
+        return "either" if zeros > ones or said.vocabulary == _YES_NO else "unsure"
+    echoes = zeros - ones > 2 * (zeros + ones) ** 0.5 and (said.yes & given.yes).sum() > (said.yes & given.no).sum()
+    return "unsure" if echoes else None
 
 
 def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:
@@ -100,8 +143,15 @@ def _is_confidence(frame: Frame, score: Cells, roles: dict[str, Key]) -> bool:
     fractional = mask(pc.and_(pc.greater(score, 0), pc.less(score, 1)))
     if not {"reply", "reference"} <= roles.keys() or not fractional.any():
         return False
-    same = mask(pc.equal(*(as_label(frame.columns[roles[role]]) for role in ("reply", "reference"))))
+    same = mask(pc.equal(*(as_label(frame.columns[key]) for key in (_answer(roles), roles["reference"]))))
     return bool(same.sum() >= _FEWEST_MATCHES and np.mean(fractional[same]) > 0.8)
+
+
+def _is_probability(frame: Frame, score: Cells, roles: dict[str, Key]) -> bool:
+    """A classifier's output: no reply, a binary reference, and hardly a score that is 0 or 1."""
+    if "reply" in roles or "reference" not in roles or not _sides(frame.columns[roles["reference"]]):
+        return False
+    return bool(mask(pc.and_(pc.greater(score, 0), pc.less(score, 1))).mean() > 0.8)
 
 
 def by_content(frame: Frame, keys: Iterable[Key], has_replies: bool) -> Scores:

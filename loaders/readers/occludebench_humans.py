@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -14,9 +13,9 @@ from ..finding import head
 from ..frames.json_files import load_records
 from ..rows import Row, parsed
 from ..source import BadFile, Parsed, Report, RunInfo, Source, report, skipped
-from ..values import text_of
+from ..values import number_of, text_of
+from .occludebench.records import Record, Scores, scores_of, trimmed
 
-Record = dict[str, Any]
 Key = tuple[str, str]  # rater, image
 
 _KINDS = {
@@ -25,9 +24,9 @@ _KINDS = {
     "export": "The order in which people saw the pictures.",
 }
 _NAMES = {
-    "judged": re.compile(r"human_prolific_judged_results.*\.json"),
-    "converted": re.compile(r"human_prolific_results.*\.json"),
-    "export": re.compile(r"occlusion_prolific_.+\.json"),
+    "judged": re.compile(r"human_prolific_judged_results.*\.(?i:json)"),
+    "converted": re.compile(r"human_prolific_results.*\.(?i:json)"),
+    "export": re.compile(r"occlusion_prolific_.+\.(?i:json)"),
 }
 _PEOPLE = RunInfo(HUMANS, pooled=True)
 
@@ -36,7 +35,7 @@ def _kind(path: Path) -> str | None:
     """By its name; a file that was renamed, by its fields."""
     if named := next((kind for kind, name in _NAMES.items() if name.fullmatch(path.name)), None):
         return named
-    start = head(path, 1 << 13) if path.suffix == ".json" else b""
+    start = head(path, 1 << 13) if path.suffix.lower() == ".json" else b""
     if not all(field in start for field in (b'"prolific_pid"', b'"image_id"', b'"is_physical"')):
         return None
     return "judged" if b'correct"' in start else "converted"
@@ -80,7 +79,7 @@ def read(source: Source) -> Parsed:
 
 def _key(record: Record) -> Key:
     """The field `id` names the answer and holds the rater's id, so it is never read."""
-    return (text_of(record.get("prolific_pid")) or "").strip(), (text_of(record.get("image_id")) or "").strip()
+    return trimmed(record.get("prolific_pid")) or "", trimmed(record.get("image_id")) or ""
 
 
 def _by_key(records: Iterable[Record]) -> dict[Key, Record]:
@@ -88,10 +87,10 @@ def _by_key(records: Iterable[Record]) -> dict[Key, Record]:
 
 
 def _problems(kind: str, records: Sequence[Record], main: bool) -> list[str]:
+    if kind == "export":
+        return []
     problems: list[str] = []
     named = sum(all(_key(record)) for record in records)
-    if kind == "export":
-        return problems
     if named < len(records):
         problems.append(f"{count(len(records) - named, 'row')} with no prolific_pid or image_id left out")
     if again := named - len(_by_key(records)):
@@ -118,20 +117,18 @@ def _presentation_order(export: Sequence[Record]) -> dict[Key, int]:
     return dict(zip(zip(rows["rater"], rows["image"], strict=True), places.tolist(), strict=True))
 
 
-def _scores(record: Record) -> dict[tuple[str, str], float | None]:
-    given = record.get("correct", record.get("occluded_correct"))
-    verdicts = given if isinstance(given, dict) else {} if given is None else {"": given}
-    return {("correct", judge): float(each) if each in (0, 1) else None for judge, each in verdicts.items()}
+def _scores(record: Record) -> Scores:
+    return scores_of(record.get("correct", record.get("occluded_correct")))
 
 
 def _row(key: Key, record: Record, order: int | None) -> Row:
-    milliseconds: Any = record.get("response_time_ms")
+    milliseconds = number_of(str(record.get("response_time_ms")))
     return Row(
         key[1],
         _PEOPLE,
         rater=key[0],
         reply=text_of(record.get("response")) or "",
         scores=_scores(record),
-        measures={"order": order, "seconds": milliseconds / 1000 if type(milliseconds) in (int, float) else None},
-        reference=(text_of(record.get("ground_truth")) or "").strip() or None,
+        measures={"order": order, "seconds": milliseconds and milliseconds / 1000},
+        reference=trimmed(record.get("ground_truth")),
     )

@@ -14,7 +14,7 @@ from ..frames import read_frame
 from ..names import normal
 from ..rows import Row, parsed
 from ..source import BadFile, Parsed, RunInfo, Source, report
-from ..values import as_label, as_number
+from ..values import as_label, as_number, folded
 
 _REQUIRED = ("subj", "object_response", "category", "imagename")
 _SUMMED = "object_response_sums"
@@ -111,9 +111,9 @@ def _row(trial: dict[str, Any], run: RunInfo, folders: Sequence[str]) -> Row:
     summed = None if person else trial.get(_SUMMED)
     answer = summed or plain
     given = summed or trial["object_response"]
-    scores = {("correct", ""): float(answer.lower() == category.lower()) if given else None}
+    scores = {("correct", ""): float(folded(answer) == folded(category)) if given else None}
     if summed:
-        scores["object_response", ""] = float(plain.lower() == category.lower())
+        scores["object_response", ""] = float(folded(plain) == folded(category))
     if run.condition == BASE:
         pictures = {"picture": "\n".join(f"{folder}{category}/{name}" for folder in ("", *folders))}
     else:

@@ -7,7 +7,8 @@ from making import reports, results, tally, write
 
 from evalsight.data.interventions import Intervention, intervention, with_severity
 from evalsight.loaders import open_study
-from evalsight.loaders.readers.grounding.answers import mme_answer, pope_answer, run_at
+from evalsight.loaders.harness.rules import mme_answer
+from evalsight.loaders.readers.grounding.answers import pope_answer, run_at
 from evalsight.queries import mme, yes_no
 
 THINGS = [f"thing {letter}" for letter in "abcdefghijklmnopqrst"]
@@ -58,7 +59,7 @@ def test_the_benchmarks_own_rules_keep_their_quirks():
         "no",
         *["yes"] * 3,
     ]
-    assert [mme_answer(each) for each in ("Yes.", "none", "I say yes")] == ["yes", "no", "other"]
+    assert [mme_answer(each) for each in ("Yes.", "none", "I say yes")] == ["yes", "no", None]
 
 
 def test_pope_joins_by_split_and_id_in_any_order(tmp_path):
@@ -188,3 +189,8 @@ def test_no_margin_is_lost_unseen(tmp_path):
     write(tmp_path / "m.csv", f"Sample Id,Condition,Label,Output,Margin\n{rows}")
     assert sorted(open_study(tmp_path).sql("FROM measures")["value"]) == [-2, 1.5]
     assert "1 value of margin left out, being no finite number ('(3)')" in reports(tmp_path)["m.csv"].message
+
+
+def test_samples_as_a_spreadsheet_leaves_them(tmp_path):
+    rows = "1,alder,clean,yes,Yes\n2,Alder,clean,no,Yes\n3,alder,Clean,no,No\nTotal,,,,\n"
+    assert tally(write(tmp_path / "s.csv", "sample_id,model,condition,label,output\n" + rows)) == {"alder": (2, 3, 0)}

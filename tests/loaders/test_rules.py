@@ -78,6 +78,15 @@ def test_number(reply, expected):
         ("number", "1/2", "0.50", 1),
         ("number", "18", "9 * 2 = 18\n#### 18", 1),
         ("number", "2", r"\sqrt{2}", None),
+        ("number", r"\boxed{3\pi}", "3", 0),
+        ("number", r"Answer: 3\sqrt{2}", "3", 0),
+        ("number", r"\boxed{3^{2}}", "3", 0),
+        ("number", r"\boxed{3\pi \approx 9.42}", "9.42", 1),
+        ("number", r"The answer is 9, as 3^2 is.", "9", 1),
+        ("number", r"\boxed{30^\circ}", "30", 1),
+        ("number", r"\boxed{3\frac{1}{2}}", "3.5", 1),
+        ("number", "8", "2^3 is 8\n#### 8", 1),
+        ("number", "<think>Perhaps 3", "3", 0),
     ],
 )
 def test_verdicts(rule, reply, reference, score):

@@ -2,6 +2,7 @@ import pyarrow as pa
 import pytest
 from making import reports, results, tally, write
 
+from evalsight.loaders import open_study
 from evalsight.loaders.values import is_numeric
 
 
@@ -53,3 +54,77 @@ def test_correct_beside_replies_of_yes_and_no_is_not_guessed(tmp_path):
     assert tally(tmp_path) == {"alder": (3, 4, 0)}
     write(tmp_path / "evalsight.toml", 'version = 1\n[files."*"]\ncolumns.score = "correct"')
     assert tally(tmp_path) == {"alder": (1, 4, 0)}
+
+
+def binary_task(flipped, correct):
+    """Sixty items whose truth alternates; the prediction is wrong on every `flipped`-th."""
+    rows = [(i, i % 2, i % 2 ^ (i % flipped == 0)) for i in range(60)]
+    return [{"id": i, "prediction": said, "correct": correct(truth, said)} for i, truth, said in rows]
+
+
+def test_references_of_0_and_1_named_correct_are_not_read_as_verdicts(tmp_path):
+    path = write(tmp_path / "alder.jsonl", binary_task(7, lambda truth, _: truth))
+    assert tally(path) == {"alder": (0, 0, 60)}
+    assert "verdict or the reference" in reports(path)["alder.jsonl"].message
+
+
+def test_verdicts_of_0_and_1_beside_such_predictions_stand_with_a_warning(tmp_path):
+    path = write(tmp_path / "alder.jsonl", binary_task(7, lambda truth, said: int(truth == said)))
+    assert tally(path) == {"alder": (51, 60, 0)}
+    assert "may be the reference" in reports(path)["alder.jsonl"].message
+
+
+@pytest.mark.parametrize(("correct", "status"), [(lambda truth, _: truth, "warning"), (int.__eq__, "loaded")])
+def test_a_correct_of_0_and_1_that_echoes_replies_of_yes_and_no(tmp_path, correct, status):
+    rows = [row | {"prediction": ["No.", "Yes."][row["prediction"]]} for row in binary_task(7, correct)]
+    assert reports(write(tmp_path / "alder.jsonl", rows))["alder.jsonl"].status == status
+
+
+@pytest.mark.parametrize(("shift", "status"), [(0, "warning"), (1, "loaded")])
+def test_a_correct_that_is_the_same_in_runs_with_other_replies(tmp_path, shift, status):
+    write(tmp_path / "alder.jsonl", results([i % 2 for i in range(20)], response="left"))
+    write(tmp_path / "birch.jsonl", results([(i + shift) % 2 for i in range(20)], response="right")[::-1])
+    assert [each.status for each in reports(tmp_path).values()] == [status] * 2
+
+
+@pytest.mark.parametrize("more", [{}, {"response": "It is so.", "prediction": 1}])
+def test_a_probability_is_no_accuracy(tmp_path, more):
+    path = write(tmp_path / "m.jsonl", [{"id": i, "label": 1, "score": 0.7 + i / 100} | more for i in range(9)])
+    assert not any(run.metrics for run in open_study(path).runs)
+    assert "'score' is a fraction" in reports(path)["m.jsonl"].message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,accuracy\nalder,0.71\nbirch,0.64\n",
+        "id,accuracy\n1,71%\n2,64%\n",
+        "id,model,acc\n1,alder,71.2\n2,birch,64\n",
+        "task_id,score,stderr\ncharts,0.71,0.01\nforms,0.64,0.02\n",
+        "index,category,score\n0,art,0.71\n1,law,0.64\n",
+        "prompt,accuracy\nThink.,0.71\nAnswer.,0.64\n",
+    ],
+)
+def test_a_row_for_each_model_or_subject_is_no_run(tmp_path, content):
+    path = write(tmp_path / "m.csv", content)
+    assert not open_study(path).runs
+    assert "summary" in reports(path)["m.csv"].message
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,score\nq1,0.25\nq2,0.75\n",
+        "id,score\n9f3ab6c1de,0.25\nb07c44e1aa,0.75\n",
+        "question_id,accuracy\n1,0.25\n2,0.75\n",
+        "id,accuracy\nkettle,1\nladder,0\n",
+    ],
+)
+def test_a_score_for_each_item_is_a_run(tmp_path, content):
+    assert tally(write(tmp_path / "m.csv", content)) == {"m": (1, 2, 0)}
+
+
+def test_mapping_the_score_makes_a_run_of_what_looks_like_a_summary(tmp_path):
+    write(tmp_path / "m.csv", "id,accuracy\nkettle,0.25\nladder,0.75\n")
+    write(tmp_path / "evalsight.toml", '[files."m.csv"]\ncolumns.score = "accuracy"')
+    assert tally(tmp_path) == {"m": (1, 2, 0)}

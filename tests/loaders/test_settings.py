@@ -121,6 +121,16 @@ def test_numbered_choices_are_scored_only_if_they_start_at_0(tmp_path, reference
     assert tally(tmp_path) == {"m": expected}
 
 
+@pytest.mark.parametrize(
+    ("options", "replies"), [("3210", "DCBA"), ("3210", "0123"), ("wxyz", "0123"), ("wxyz", "ABCD")]
+)
+def test_digits_are_an_options_text_before_they_are_its_number(tmp_path, options, replies):
+    rows = [{"id": i, "options": list(options), "answer": i, "response": replies[i]} for i in range(4)]
+    write(tmp_path / "m.jsonl", rows)
+    settings(tmp_path, 'files."m.jsonl".rule = "choice"')
+    assert tally(tmp_path) == {"m": (4, 4, 0)}
+
+
 def test_the_attached_item_table_wins_over_a_nearer_one(tmp_path):
     write(tmp_path / "runs/m.jsonl", [row | {"correct": True} for row in UNSCORED])
     write(tmp_path / "runs/near.json", ITEMS)

@@ -209,3 +209,36 @@ def test_the_fast_way_through_csv_changes_nothing(tmp_path_factory, rows, quoted
                 return str(error)
 
     assert read(0) == read(10**9)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,alder_correct,birch_correct\n1,1,0\n2,0,0\nAverage,0.5,0\n",
+        "model,id,correct\nalder,1,1\nalder,2,0\nalder,mean,0.5\nbirch,1,0\nbirch,2,0\nbirch,mean,0\n",
+    ],
+)
+def test_each_models_average_is_no_item(tmp_path, content):
+    assert tally(write(tmp_path / "m.csv", content)) == {"alder": (1, 2, 0), "birch": (0, 2, 0)}
+
+
+def test_an_item_tables_correct_index_is_no_model(tmp_path):
+    assert not open_study(write(tmp_path / "t.csv", "id,question,correct_idx,correct_label\n1,a,0,1\n2,b,1,0\n")).runs
+
+
+def test_adapters_of_two_ranks_are_no_shards(tmp_path):
+    for rank in (8, 16):
+        write(tmp_path / f"lora_rank{rank}.csv", f"response,correct\na{rank},1\nb,0\n")
+    assert set(tally(tmp_path)) == {"lora_rank8", "lora_rank16"}
+
+
+@pytest.mark.parametrize("stated", [False, True])
+def test_subjects_in_ids_are_a_facet_unless_a_table_states_them(tmp_path, stated):
+    for subject in ("Art_Theory", "Math"):
+        ids = [f"validation_{subject}_{i}" for i in range(3)]
+        write(tmp_path / "alder" / subject / "output.json", results([subject == "Math"] * 3, id=ids))
+    subjects = ("Art_Theory", "Math")
+    table = [{"id": f"validation_{each}_{i}", "question": f"{each} {i}?"} for each in subjects for i in range(3)]
+    write(tmp_path / "items.jsonl", [row | ({"subject": row["question"][:3]} if stated else {}) for row in table])
+    art, maths = ("Art", "Mat") if stated else subjects
+    assert tally(tmp_path, keys=("group",), by="subject") == {art: (0, 3, 0), maths: (3, 3, 0)}

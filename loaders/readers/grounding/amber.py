@@ -14,8 +14,7 @@ from ...rows import Row, parsed
 from ...source import BadFile, Parsed, RunInfo, Source, report, skipped
 from ...values import text_of
 from .answers import run_under
-from .pope import LLAVA_KEYS
-from .sniffing import Heads, as_text, model_in
+from .sniffing import Heads, decoded, is_llavas, model_in
 
 _BENCHMARK = "AMBER generative"
 _PROMPT = "Describe this image."
@@ -27,8 +26,8 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
     printed = [path for path, text in heads.text.items() if "CHAIR:" in text and _PRINTED.search(text)]
     answers = [
         path
-        for path, first in heads.records("question_id", "text")
-        if first.keys() <= LLAVA_KEYS and first.get("prompt") == _PROMPT
+        for path, first in heads.records()
+        if is_llavas(first) and first["prompt"] == _PROMPT
         if "amber" in "/".join(path.parts[-4:]).lower() or any(each.parent == path.parent for each in printed)
     ]
     for path in printed:  # it names no model, so it is that of the answers beside it, if that is clear
@@ -56,7 +55,7 @@ def read(source: Source) -> Parsed:
     if _is_split(path):
         return skipped(source, "A copy of some of AMBER's responses, made to score one split.")
     if path.suffix.lower() == ".txt":
-        text = as_text(path.read_bytes())
+        text = decoded(path.read_bytes())
         figures = {name: re.findall(rf"(?m)^{name}:\s*(\S+)", text) for name in AMBER}
         if len(figures["CHAIR"]) > 1:
             raise BadFile(path, "It holds several runs' scores and names none. Keep each in a file of its own.")

@@ -18,11 +18,6 @@ def pope_answer(reply: str) -> str:
     return "no" if {"No", "no", "not"} & set(words) else "yes"
 
 
-def mme_answer(reply: str) -> str:
-    start = reply.lower()[:4]
-    return "yes" if "yes" in start else "no" if "no" in start else OTHER
-
-
 def three_way_answer(reply: str) -> str:
     if re.match(r"(?i)\W*unknown\b", reply):
         return UNKNOWN

@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 from ....data.mme import PART_OF
 from ....data.wording import count, listing
 from ...frames.json_files import load_records
+from ...harness.rules import mme_answer
 from ...rows import Row, parsed
 from ...source import Parsed, Report, RunInfo, Source, report
-from .answers import OTHER, mme_answer, run_at
-from .pope import LLAVA_KEYS
-from .sniffing import Heads, as_text, by_nearness
+from .answers import OTHER, run_at
+from .sniffing import Heads, by_nearness, decoded, is_llavas
 
-_LINE = re.compile(r"(?i)([^\t]+\.(?:jpe?g|png))\t([^\t]+)\t *(yes|no) *(?:\t(.*))?")
+_LINE = re.compile(r"(?i)([^\t]+\.(?:jpe?g|png)) *\t([^\t]+)\t *(yes|no) *(?:\t(.*))?")
 _INSTRUCTION = re.compile(r"(?i)please answer yes or no\.?|answer the question using a single word or phrase\.?")
 _NOTE = "Replies are read by MME's rule: the yes or no in their first four characters; any other reply is wrong."
 
@@ -36,8 +36,8 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
         if path.suffix.lower() == ".txt" and path.stem.lower() in PART_OF and any(map(_LINE.match, text.splitlines())):
             folders[path.parent].append(path)
     yield from folders.values()
-    for path, first in heads.records("question_id", "prompt", "text") if folders else ():
-        if first.keys() <= LLAVA_KEYS and str(first["question_id"]).partition("/")[0].lower() in PART_OF:
+    for path, first in heads.records() if folders else ():
+        if is_llavas(first) and str(first["question_id"]).partition("/")[0].lower() in PART_OF:
             yield path, *folders[by_nearness(folders, path)[0]]
 
 
@@ -62,7 +62,7 @@ def _lines(path: Path) -> tuple[list[_Line], list[str]]:
     lines: list[_Line] = []
     strange: list[int] = []
     seen: Counter[str] = Counter()
-    for number, text in enumerate(re.split(r"\r\n|\r|\n", as_text(path.read_bytes())), 1):
+    for number, text in enumerate(decoded(path.read_bytes()).split("\n"), 1):
         if found := _LINE.fullmatch(text):
             image, question, truth = found[1].strip(), found[2].strip(), found[3].lower()
             seen[name := f"{path.stem}/{PurePosixPath(image).stem}/{truth}"] += 1
@@ -101,7 +101,7 @@ def _summary(rows: Sequence[Row]) -> str:
 
 
 def _row(line: _Line, run: RunInfo, reply: str) -> Row:
-    said = mme_answer(reply)
+    said = mme_answer(reply) or OTHER
     return Row(
         line.id,
         run,

@@ -19,7 +19,7 @@ from ...rows import Row, parsed
 from ...rules import yes_no
 from ...source import Parsed, Report, RunInfo, Source, report
 from .answers import pope_answer, run_at
-from .sniffing import Heads, by_nearness
+from .sniffing import Heads, by_nearness, is_llavas
 
 _SPLITS = ("adversarial", "random", "popular")  # in the order of LLaVA's blocks of ids
 _SPLIT = re.compile(rf"(?i)[\W_]*({'|'.join(_SPLITS)})")
@@ -43,7 +43,7 @@ class _Answer:
 
 
 def _entity(question: object) -> str | None:
-    return found[1].lower() if (found := _QUESTION.search(str(question))) else None
+    return found[1].lower() if (found := _QUESTION.search(" ".join(str(question).split()))) else None
 
 
 def _split_in(path: Path) -> str | None:
@@ -59,20 +59,13 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
         for path, first in heads.records("question", "answer")
         if first.keys() <= {"question_id", "question", "answer"} and _entity(first["question"])
     ]
-    llava = [
-        path
-        for path, first in heads.records("question_id", "prompt", "text")
-        if first.keys() <= LLAVA_KEYS | {"image"} and _entity(first["prompt"])
-    ]
+    llava = [path for path, first in heads.records() if is_llavas(first) and _entity(first["prompt"])]
     # Without POPE's labels, another table may hold the references, and so may an `answer`.
     others = {path for path in heads.text if reader_of(path)} - {*llava, *questions}
     for path in official if labels else ():
         yield path, *by_nearness(labels, path)
     for path in llava if labels or not others else ():
         yield path, *by_nearness(labels, path), *by_nearness(questions, path)[:1]
-
-
-LLAVA_KEYS = frozenset(("question_id", "prompt", "text", "answer_id", "model_id", "metadata"))
 
 
 def read(source: Source) -> Parsed:

@@ -13,13 +13,13 @@ from ....data.catalog import BASE
 from ....data.interventions import ENTITY_SWAP, intervention, with_severity
 from ....data.wording import count, listing
 from ... import names
-from ...arrow import Cells, first_rows, joint_codes, map_distinct, pc
+from ...arrow import Cells, first_rows, joint_codes, map_distinct, pc, present
 from ...frames import read_frame
 from ...frames.json_files import load
 from ...rows import column
 from ...rules import RULES
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report
-from ...values import as_id, as_label, as_list, as_number, as_text
+from ...values import as_id, as_label, as_list, as_number, as_text, one_spelling
 from .answers import OTHER, is_clean, run_under, three_way_answer
 from .sniffing import Heads
 
@@ -27,6 +27,7 @@ _LONG = {"sample_id", "condition", "label", "output"}
 _YES_OR_NO = re.compile(r'(?im)(?:^|[,;\t])[ "]*(?:yes|no)[ "]*(?:[,;\t\r]|$)')  # as a whole cell
 _TELLING = {"answer_space", "logp_yes", "margin", "target_rank"}
 _DROPPED = {"question_id", "label", "drop", "output", "pred"}
+_NAMES = ("model", "benchmark", "condition", "category")
 _MEASURES = ("logp_yes", "logp_no", "margin", "target_rank", "target_prob", "kept_tokens")
 _RULE_OF = {"yes_no": "yes-no", "yes_no_unknown": "yes-no", "mc": "choice", "open": "exact"}
 _NOTE = "A sample is right if its pred, or else the answer in its output, is its label."
@@ -36,7 +37,8 @@ Columns = dict[str, Cells]
 
 def summaries(heads: Heads) -> list[Path]:
     """Of token dropping."""
-    return [path for path, _ in heads.records("model") if path in set(heads.holding("drop", "accuracy_yes_subset"))]
+    dropping = set(heads.holding("drop", "accuracy_yes_subset"))
+    return [path for path, _ in heads.records("model") if path in dropping]
 
 
 def claim(heads: Heads) -> Iterator[Sequence[Path]]:
@@ -48,11 +50,11 @@ def claim(heads: Heads) -> Iterator[Sequence[Path]]:
             firsts[path] = (set(re.findall(r"\w+", header)), "yes" if _YES_OR_NO.search(text) else None)
     beside = summaries(heads)
     for path, (keys, label) in firsts.items():
-        if keys.isdisjoint(names.SCORES) and keys >= _DROPPED:
+        if not keys.isdisjoint(names.SCORES):
+            continue
+        if keys >= _DROPPED:
             yield path, *(each for each in beside if each.parent == path.parent)
-        elif (
-            keys.isdisjoint(names.SCORES) and keys >= _LONG and (keys & _TELLING or str(label).lower() in ("yes", "no"))
-        ):
+        elif keys >= _LONG and (keys & _TELLING or str(label).lower() in ("yes", "no")):
             yield (path,)
 
 
@@ -61,20 +63,32 @@ def read(source: Source) -> Parsed:
     cells = {names.normal(key[0]): each for key, each in frame.columns.items() if len(key) == 1}
     if not (cells.keys() >= _LONG or cells.keys() >= _DROPPED):
         raise BadFile(source.path, f"It lacks the column {min(_LONG - cells.keys())!r}.")
-    if not frame.size:
-        raise BadFile(source.path, "It has a header and no rows.")
+    if cells["label"].null_count == frame.size:
+        raise BadFile(source.path, "It has no row with a label.")
     problems = list(frame.problems)
+    cells = _samples_only(cells, problems)
+    cells |= {name: one_spelling(as_label(cells[name]), problems) for name in _NAMES if name in cells}
+    size = len(cells["label"])
     stated = {path: load(path)[0] for path in source.files[1:]}
     models = {str(summary["model"]) for summary in stated.values()}
-    conditions = _conditions(cells, frame.size)
+    conditions = _conditions(cells, size)
     runs, numbers = _runs(cells, conditions, models.pop() if len(models) == 1 else source.path.stem)
     columns = {"run": numbers, "item": as_id(cells.get("sample_id", cells.get("question_id")))}
-    columns |= _scored(cells, frame.size, problems) | _described(cells, conditions)
+    columns |= _scored(cells, size, problems) | _described(cells, conditions)
     columns |= {column("measure", name): _numbers(name, cells[name], problems) for name in _MEASURES if name in cells}
     columns["reference"] = _references(columns["reference"], conditions)
-    reports = [report(source.path, frame.size, f"{count(len(runs), 'run')}, scored against the labels.", problems)]
+    reports = [report(source.path, size, f"{count(len(runs), 'run')}, scored against the labels.", problems)]
     reports += [_summary_report(path, summary, conditions, columns) for path, summary in stated.items()]
     return Parsed(reports, runs, pa.table(columns))
+
+
+def _samples_only(cells: Columns, problems: list[str]) -> Columns:
+    """A row of totals or a note has neither a label nor an output."""
+    kept = present(as_label(cells["label"])) | present(as_label(cells["output"]))
+    if kept.all():
+        return cells
+    problems.append(f"{count(int((~kept).sum()), 'row')} with neither a label nor an output left out")
+    return {name: each.filter(kept) for name, each in cells.items()}
 
 
 def _by_distinct(columns: Sequence[Cells]) -> tuple[list[tuple[Any, ...]], np.ndarray]:
@@ -124,9 +138,8 @@ def _scored(cells: Columns, size: int, problems: list[str]) -> Columns:
     cases, places = _by_distinct([texts, labels, spaces, pc.binary_join(options, "\0")])
     answers, scores = zip(*(_judged(*case) for case in cases), strict=True)
     verdicts = pa.array(scores, pa.float64()).take(places)
-    if unfit := np.array([score is None and case[0].strip() != "" for score, case in zip(scores, cases, strict=True)])[
-        places
-    ].sum():
+    unjudged = [score is None and bool(text.strip()) for score, (text, *_) in zip(scores, cases, strict=True)]
+    if unfit := int(np.array(unjudged)[places].sum()):
         problems.append(f"{count(unfit, 'row')} whose label is missing, or does not suit its answer space, unscored")
     columns = {"reply": replies, "answer": pa.array(answers, pa.string()).take(places), "reference": labels}
     return columns | {"options": options, column("score", "correct", ""): verdicts}

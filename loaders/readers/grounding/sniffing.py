@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ... import names
 from ...finding import head
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TEXT = (*_JSON, ".csv", ".tsv", ".txt")
+_LLAVA = {"question_id", "prompt", "text"}
+_NOT_LLAVA = {*names.KNOWN, *names.JUDGE_GROUPS, *names.METRIC_GROUPS} - {*_LLAVA, "model_id", "image"}
 _HEAD = 1 << 14
 # Words in the names of the scripts' files and folders. What is left of such a name is the model.
 _SCRIPT_WORDS = re.compile(
@@ -20,15 +23,20 @@ _SCRIPT_WORDS = re.compile(
 _SIZED = re.compile(r"(?i)[a-z].*\db(?![a-z\d])")  # as LLaVA-1.5-7B is
 
 
-def as_text(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
+def is_llavas(record: dict[str, Any]) -> bool:
+    """An answer as LLaVA's scripts write it. Forks add fields; one with a role makes it a plain table."""
+    return record.keys() >= _LLAVA and _NOT_LLAVA.isdisjoint(map(names.normal, record))
+
+
+def decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Heads:
     """The start of each file that is still unclaimed."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self.text = {path: as_text(head(path, _HEAD)) if path.suffix.lower() in _TEXT else "" for path in files}
+        self.text = {path: decoded(head(path, _HEAD)) if path.suffix.lower() in _TEXT else "" for path in files}
         self._first = {path: _first_record(text) for path, text in self.text.items() if path.suffix.lower() in _JSON}
 
     def forget(self, paths: Iterable[Path]) -> None:
@@ -60,10 +68,10 @@ def by_nearness(paths: Iterable[Path], to: Path) -> list[Path]:
 def model_in(path: Path) -> str:
     """What the scripts' names leave of the file's name or its folders': Qwen3-8B/results_qwen.json is Qwen3-8B."""
     whole = [path.stem, *(folder.name for folder in path.parents[:3])]
-    names = [(name, rest) for name in whole if (rest := _SCRIPT_WORDS.sub("", name).strip("_-. "))]
-    if not names:
+    left = [(name, rest) for name in whole if (rest := _SCRIPT_WORDS.sub("", name).strip("_-. "))]
+    if not left:
         return "model"
-    (name, hint), *above = names
+    (name, hint), *above = left
     if name == hint or _SIZED.match(hint):
         return hint
     # The scripts' default names hold a family, such as qwen, whichever model was run. A folder may know better.

@@ -114,7 +114,9 @@ def _mme(task: Task, parts: list[list[Any]], stated: dict[str, float | None], sc
     scores = scored.scores["mme_score"] = numbers(each.get("score") for each in objects)
     categories = [str(each.get("category")) for each in objects]
     pictures = [f"{each.get('category')}/{each.get('question_id')}" if each else None for each in objects]
-    scored.more |= {"cluster": texts(pictures), "answer": texts([rules.yes_or_no(each) for each in task.replies])}
+    replies = [each.strip().lower().replace(".", "") for each in task.replies]  # lmms-eval also takes a lone letter
+    answers = [{"y": "yes", "n": "no"}.get(each) or rules.mme_answer(each) for each in replies]
+    scored.more |= {"cluster": texts(pictures), "answer": texts(answers)}
     scored.headlines += mme_points(categories, pictures, scores, stated)
 
 

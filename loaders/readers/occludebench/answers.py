@@ -23,7 +23,9 @@ _KINDS = {
     "transparent": "Replies to the unmasked pictures.",
     "verdicts": "What the model made of each fill.",
 }
-_FILE = re.compile(r"(?P<model>.+?)(?:(?:_(?P<kind>judged|vetted|transparent))?_results|_(?P<checks>verdicts))\.json")
+_FILE = re.compile(
+    r"(?P<model>.+?)(?:(?:_(?P<kind>judged|vetted|transparent))?_results|_(?P<checks>verdicts))\.(?i:json)"
+)
 # In the order they were asked. The last that is not empty is graded.
 _TURNS = {
     "response": "first reply",

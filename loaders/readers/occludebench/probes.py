@@ -94,7 +94,7 @@ _PROBES = (
 def _name_of(path: Path) -> tuple[_Probe, str, bool] | None:
     """The probe, the model, and whether this is its judged file."""
     for probe in _PROBES:
-        if match := re.fullmatch(rf"{probe.file}\.json", path.name):
+        if match := re.fullmatch(rf"{probe.file}\.(?i:json)", path.name):
             return probe, model_of(match["model"]), bool(match.groupdict().get("judged"))
     return None
 

@@ -11,7 +11,7 @@ from ....data.wording import count, listing
 from ...finding import head
 from ...frames.json_files import load_records
 from ...source import BadFile, Report, report
-from ...values import text_of
+from ...values import text_of, verdict_of
 
 Record = dict[str, Any]
 Scores = dict[tuple[str, str], float | None]
@@ -40,7 +40,7 @@ def scores_of(verdicts: Any) -> Scores:
     """From an object of judges, or from one bare verdict."""
     if not isinstance(verdicts, dict):
         verdicts = {} if verdicts is None else {"": verdicts}
-    return {("correct", judge): float(each) if each in (0, 1) else None for judge, each in verdicts.items()}
+    return {("correct", judge): verdict_of(each) for judge, each in verdicts.items()}
 
 
 @dataclass
