@@ -10,6 +10,8 @@ from .options import option
 VenueName = Literal["cvpr", "iccv", "neurips", "iclr", "icml", "acl"]
 Shown = Literal["auto", "show", "hide"]
 
+QUALITATIVE = "qualitative"  # the name of the figure of chosen items, which no analysis makes
+MOST_ITEMS = 24  # in it
 LEAST_TEXT = 7  # points
 PAGE_HEIGHT = 620  # points: what the venues' pages leave above a caption
 _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}

@@ -16,7 +16,7 @@ import pandas as pd
 from PIL import ImageColor
 
 from ..data.wording import UNDEFINED
-from .look import ACCENT, GREY, Look
+from .look import ACCENT, GREY, INSIDE, Look
 from .pieces import (
     TICKS,
     Chart,
@@ -127,7 +127,7 @@ def stacked_bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate"
             text=rows["text"].where(room >= [look.span([text]) + 2 for text in rows["text"]], ""),
             ink=["white" if _lightness(fill) < 125 else "#1A1A1A" for fill in fills],
         )
-        label = base.mark_text(tooltip=None).encode(
+        label = base.mark_text(style=INSIDE, tooltip=None).encode(
             x=alt.X("middle:Q"), text=alt.Text("text:N"), fill=alt.Fill("ink:N", scale=None)
         )
         layers.append(label)
@@ -228,7 +228,7 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
     layers = [
         base.mark_rect().encode(color=alt.Color("value:Q", scale=scale, legend=None if numbered else legend)),
         *across.headings_across(look, x, "across", room),
-        base.mark_text().encode(text=alt.Text("text:N"), color=alt.ColorValue("#1A1A1A", condition=inks)),
+        base.mark_text(style=INSIDE).encode(text=alt.Text("text:N"), color=alt.ColorValue("#1A1A1A", condition=inks)),
         clickable(base.mark_rect(opacity=0, cursor="pointer")),
     ]
     chart = explained(layered(layers, rows, height), intervals=False)

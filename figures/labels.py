@@ -14,9 +14,7 @@ from .tables import cells, heading, shown_columns
 def plotted(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:
     """The table, with `row` and `tip`; and, where rows name runs, `run` (its label) and `colour`."""
     table = table or result.main
-    columns = shown_columns(table)
-    texts = [[f"{heading(column)}: {text}" for text in cells(table, column, look.display)] for column in columns]
-    rows = table.frame.assign(row=table.frame.index, tip=["  ·  ".join(each) for each in zip(*texts, strict=True)])
+    rows = table.frame.assign(row=table.frame.index, tip=_tips(table, look) if look.on_screen else "")
     if "model" not in rows:
         return rows
     several = rows["condition"].nunique() > 1
@@ -28,6 +26,12 @@ def plotted(result: Result, look: Look, table: Table | None = None) -> pd.DataFr
             tint(look.colour(model), 0.6 * conditions.index(each) / max(len(conditions) - 1, 1)) for model, each in runs
         ],
     )
+
+
+def _tips(table: Table, look: Look) -> list[str]:
+    columns = shown_columns(table)
+    texts = [[f"{heading(column)}: {text}" for text in cells(table, column, look.display)] for column in columns]
+    return ["  ·  ".join(each) for each in zip(*texts, strict=True)]
 
 
 def panels(rows: pd.DataFrame, look: Look, keys: Sequence[str]) -> list[str]:

@@ -19,6 +19,7 @@ PALETTE = (
 )
 GREY = "#8A8F98"
 ACCENT = PALETTE[0]
+INSIDE = "inside"  # the style of text that stays within its plot
 # Fills that survive a photocopier: the ground, the ink and the strokes of a tile of 3 points.
 _RISING, _FALLING = "M-1,1L1,-1M0,3L3,0M2,4L4,2", "M-1,2L1,4M0,0L3,3M2,-1L4,1"
 HATCHES = {

@@ -12,16 +12,15 @@ from pathlib import Path
 
 from ...data.errors import unknown
 from ...data.selection import Selection
-from ...data.styling import FigureStyle, ItemsStyle
-from ...figures.paper import qualitative
-from ...figures.paper.export import MEDIA_TYPES, figure_of
+from ...data.styling import QUALITATIVE, FigureStyle, ItemsStyle
+from ...figures.paper.renderer import warm_up
 from ..flags import add_analysis, add_options, add_study, given, named_study, run_analysis
 from ..terminal import printable, tell
 
 
 def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
-    if qualitative.NAME in words[:1]:
-        parser.add_argument("name", metavar=qualitative.NAME)
+    if QUALITATIVE in words[:1]:
+        parser.add_argument("name", metavar=QUALITATIVE)
         add_study(parser, ItemsStyle)
     else:
         add_analysis(parser, words)
@@ -30,13 +29,17 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    warm_up()  # first, so that it starts while Altair is imported
+    from ...figures.paper.export import MEDIA_TYPES, figure_of
+    from ...figures.paper.qualitative import qualitative_figure
+
     suffix = arguments.output.suffix.lower().removeprefix(".")
     if suffix not in MEDIA_TYPES:
         raise unknown("format", suffix, MEDIA_TYPES)
-    style = given(ItemsStyle if arguments.name == qualitative.NAME else FigureStyle, arguments)
+    style = given(ItemsStyle if arguments.name == QUALITATIVE else FigureStyle, arguments)
     study = named_study(arguments)
     if isinstance(style, ItemsStyle):
-        figure = qualitative.qualitative_figure(study, given(Selection, arguments), style)
+        figure = qualitative_figure(study, given(Selection, arguments), style)
     else:
         figure = figure_of(study, run_analysis(study, arguments), style)
     content = figure.sheet.file(suffix, style.dpi)

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 
 from ...data.analyses import ANALYSES
@@ -16,8 +17,10 @@ from ...queries.scope import Scope
 from ..drawing import specification, views_of
 from .export import Figure, figure_of, paper_look
 from .printed import Printed, printed
+from .renderer import drawing_threads
 
 Progress = Callable[[float, str], None]
+_Drawings = dict[str | None, Future[Figure]]  # by view
 
 LEADING = "findings"
 # They set conditions against the clean run, but also give rows for that run alone.
@@ -58,26 +61,32 @@ def chapters(
     scope = Scope(study, selection)
     if not scope.runs:
         raise EvalsightError("No run matches this selection.")
-    made: list[Chapter] = []
-    for number, benchmark in enumerate(scope.benchmarks):
-        own = _within(scope, benchmark)
-        runs = [run for run in scope.runs if run.benchmark == benchmark]
-        baselines = tuple(dict.fromkeys(run.condition for run in runs if run.role == "baseline"))
-        narrower = not own.condition and len(baselines) < len({run.condition for run in runs})
-        chapter = Chapter(benchmark, dataclasses.replace(own, condition=baselines) if narrower else own)
-        asked = list(_asked(study, benchmark, own))
-        for step, (name, grouping) in enumerate(asked):
-            title = analysis_named(name).title
-            if progress:
-                progress((number + step / len(asked)) / len(scope.benchmarks), f"{benchmark}: {title}")
-            try:
-                tried = (own,) if name in _ACROSS_CONDITIONS else (chapter.selection, own)
-                result = _result(study, name, [dataclasses.replace(each, **grouping) for each in tried])
-                chapter.entries.append(_entry(study, result, paper, chapter.left_out, every_view))
-            except EvalsightError as error:
-                chapter.left_out.append(f"{title}: {error}")
-        made.append(chapter)
-    return made
+    with drawing_threads() as pool:
+        made: list[tuple[Chapter, list[tuple[Entry, _Drawings]]]] = []
+        for number, benchmark in enumerate(scope.benchmarks):
+            own = _within(scope, benchmark)
+            chapter, begun = Chapter(benchmark, _on_baselines(scope, benchmark, own)), []
+            asked = list(_asked(study, benchmark, own))
+            for step, (name, grouping) in enumerate(asked):
+                title = analysis_named(name).title
+                if progress:
+                    progress((number + step / len(asked)) / len(scope.benchmarks), f"{benchmark}: {title}")
+                try:
+                    tried = (own,) if name in _ACROSS_CONDITIONS else (chapter.selection, own)
+                    result = _result(study, name, [dataclasses.replace(each, **grouping) for each in tried])
+                    drawings = _begin_figures(study, result, paper, every_view, pool)
+                    begun.append((Entry(result, {}, _tables(study, result, paper)), drawings))
+                except EvalsightError as error:
+                    chapter.left_out.append(f"{title}: {error}")
+            made.append((chapter, begun))
+        return [_finished(chapter, begun) for chapter, begun in made]
+
+
+def _on_baselines(scope: Scope, benchmark: str, selection: Selection) -> Selection:
+    runs = [run for run in scope.runs if run.benchmark == benchmark]
+    baselines = tuple(dict.fromkeys(run.condition for run in runs if run.role == "baseline"))
+    narrower = not selection.condition and len(baselines) < len({run.condition for run in runs})
+    return dataclasses.replace(selection, condition=baselines) if narrower else selection
 
 
 def _within(scope: Scope, benchmark: str) -> Selection:
@@ -115,20 +124,39 @@ def _result(study: Study, name: str, selections: list[Selection]) -> Result:
     raise EvalsightError(reason)
 
 
-def _entry(study: Study, result: Result, paper: Paper, left_out: list[str], every_view: bool) -> Entry:
+def _tables(study: Study, result: Result, paper: Paper) -> dict[str | None, Printed]:
+    parts = [part for part in (None, *result.extras) if not result.part(part).frame.empty]
+    return {part: printed(study, result, TableStyle(paper.venue), part) for part in parts}
+
+
+def _begin_figures(study: Study, result: Result, paper: Paper, every_view: bool, pool: Executor) -> _Drawings:
+    """They are drawn while the next analyses run."""
     first, *others = views_of(result.origin.name)
-    figures: dict[str | None, Figure] = {}
+    drawings: _Drawings = {}
     seen: set[str] = set()
     for view in [None] if first == "auto" and not every_view else [None, *others]:
         try:
             spec = specification(result, paper_look(study, paper), view)
-            if (drawn := json.dumps(spec)) in seen:
-                continue
             if view and spec.get("height", 0) > PAGE_HEIGHT:
                 raise EvalsightError("It is taller than a page.")
-            figures[view] = figure_of(study, result, FigureStyle(**dataclasses.asdict(paper), view=view), spec)
-            seen.add(drawn)
         except EvalsightError as error:
-            left_out.append(f"{result.origin.title}, the figure '{view or first}': {error}")
-    parts = [part for part in (None, *result.extras) if not result.part(part).frame.empty]
-    return Entry(result, figures, {part: printed(study, result, TableStyle(paper.venue), part) for part in parts})
+            drawings[view] = Future()
+            drawings[view].set_exception(error)
+            continue
+        if (drawn := json.dumps(spec)) not in seen:
+            seen.add(drawn)
+            style = FigureStyle(**dataclasses.asdict(paper), view=view)
+            drawings[view] = pool.submit(figure_of, study, result, style, spec)
+    return drawings
+
+
+def _finished(chapter: Chapter, begun: list[tuple[Entry, _Drawings]]) -> Chapter:
+    for entry, drawings in begun:
+        for view, drawing in drawings.items():
+            try:
+                entry.figures[view] = drawing.result()
+            except EvalsightError as error:
+                named = f" '{view}'" if view else ""
+                chapter.left_out.append(f"{entry.title}, the figure{named}: {error}")
+        chapter.entries.append(entry)
+    return chapter

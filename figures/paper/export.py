@@ -15,9 +15,11 @@ from ...queries.standings import with_standings
 from .. import fonts
 from ..drawing import specification
 from ..look import Look, look_of
+from . import glyphs
 from .captions import caption, command
 from .finishing import Spec, add_lines, measures, set_range
-from .sheet import Sheet, fitted, heading, sheet_of
+from .fitting import fitted
+from .sheet import Sheet, heading, sheet_of
 
 MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
 _TALLEST = 5 * PAGE_HEIGHT
@@ -70,10 +72,10 @@ def _sheet(spec: Spec, look: Look, title: str | None, simulated: bool, height: f
         return [top, fitted(spec, look, height and height - top[1])]
 
     drawn = parts(spec, title)
-    if lacking := fonts.lacking(text for part, _ in drawn for text in part.itertext()):
-        spelled = json.loads(fonts.spelled(json.dumps(spec, ensure_ascii=False), lacking))
-        drawn = parts(spelled, title and fonts.spelled(title, lacking))
-    return sheet_of(drawn, look, fonts.lacking_note(lacking) + height_note(sum(size for _, size in drawn)))
+    if lacking := glyphs.lacking(text for part, _ in drawn for text in part.itertext()):
+        spelled = json.loads(glyphs.spelled(json.dumps(spec, ensure_ascii=False), lacking))
+        drawn = parts(spelled, title and glyphs.spelled(title, lacking))
+    return sheet_of(drawn, look, glyphs.lacking_note(lacking) + height_note(sum(size for _, size in drawn)))
 
 
 def height_note(height: float) -> list[str]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...data.styling import VENUES, Paper, Venue
-from ..fonts import code_point, text_width, wrap
+from ..fonts import text_width, wrap
+from .glyphs import code_point
 from .grids import Cell, Grid, GridColumn
 
 _NAMED = {

@@ -14,19 +14,18 @@ from ...data.errors import EvalsightError, unknown
 from ...data.result import Origin
 from ...data.selection import Selection
 from ...data.study import Study
-from ...data.styling import ItemsStyle
+from ...data.styling import MOST_ITEMS, QUALITATIVE, ItemsStyle
 from ...data.wording import count, percent
 from ...queries.item_details import Item, Reply, describe_items, item_number, replies_to
 from ...queries.scope import Scope
 from .. import fonts
 from ..look import GREY, Look
 from ..pictures import encoded, opened
+from . import glyphs
 from .captions import command
 from .export import Figure, height_note, paper_look
 from .sheet import heading, sheet_of, write
 
-NAME = "qualitative"
-MOST_ITEMS = 24
 _NARROWEST = 13  # ems, of one item
 _LINE = 1.18  # ems
 _PICTURE_DPI = 450
@@ -57,19 +56,19 @@ def qualitative_figure(study: Study, selection: Selection, style: ItemsStyle) ->
         [*_about(item), *(_said(names[run], run, own) for run in runs)]
         for item, own in zip(items, replies, strict=True)
     ]
-    lacking = fonts.lacking([style.title or "", *(each.label + each.text for card in cards for each in card)])
+    lacking = glyphs.lacking([style.title or "", *(each.label + each.text for card in cards for each in card)])
     cards = [[_spelled(each, lacking) for each in card] for card in cards]
 
     most = max(int(look.ems / _NARROWEST), 1)
     across = style.across or math.ceil(len(items) / math.ceil(len(items) / most))
     if not 1 <= across <= look.ems / 7 or style.lines < 1:
         raise EvalsightError(f"--across must be from 1 to {look.ems // 7:.0f} at this width, and --lines at least 1.")
-    notes = fonts.lacking_note(lacking)
-    parts = [heading(look, style.title and fonts.spelled(style.title, lacking), study.config.simulated)]
+    notes = glyphs.lacking_note(lacking)
+    parts = [heading(look, style.title and glyphs.spelled(style.title, lacking), study.config.simulated)]
     for start in range(0, len(items), across):
         parts.append(_band(items[start : start + across], cards[start : start + across], across, look, style, notes))
     sheet = sheet_of(parts, look, notes + height_note(sum(size for _, size in parts)))
-    origin = Origin.of(study, selection, NAME)
+    origin = Origin.of(study, selection, QUALITATIVE)
     return Figure(sheet, _caption(scope, items, replies), command(study, origin, "figure", style))
 
 
@@ -114,7 +113,7 @@ def _said(name: str, run: Run, replies: Sequence[Reply]) -> _Passage:
 
 
 def _spelled(passage: _Passage, lacking: list[str]) -> _Passage:
-    label, text = (fonts.spelled(each, lacking) for each in (passage.label, passage.text))
+    label, text = (glyphs.spelled(each, lacking) for each in (passage.label, passage.text))
     return dataclasses.replace(passage, label=label, text=text)
 
 

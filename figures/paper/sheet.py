@@ -1,28 +1,22 @@
-"""A chart laid out on a page of an exact size, as SVG, and that page as a file."""
+"""Drawings laid out on a page of an exact size, as SVG, and that page as a file."""
 
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-import vl_convert
 from PIL import ImageColor
 
 from ...data.errors import EvalsightError
 from ...data.styling import LEAST_TEXT
 from .. import fonts
 from ..look import HATCHES, Look
+from .fitting import SVG, shift_of
+from .glyphs import without_controls
+from .renderer import convert
 
-Vega = dict[str, Any]
-
-_SVG = "http://www.w3.org/2000/svg"
-_ESCAPED_CONTROL = re.compile(r"\\(?:u00[01][0-9a-f]|[bf]|(.))")
-_SHIFT = re.compile(r"translate\(([^,]+),([^)]+)\)")
-_SIZES = {"width": re.compile(r"[wW]idth$|x_step$"), "height": re.compile(r"[hH]eight$|y_step$")}
-_LEAST_PLOT = 24  # points
 _MOST_PIXELS = 150_000_000
 
 
@@ -34,98 +28,20 @@ class Sheet:
     notes: tuple[str, ...] = ()  # what its author should know before printing it
 
     def file(self, suffix: str, dpi: int = 300) -> bytes:
-        fonts.register()
         if suffix == "svg":
             size = 'width="{0:g}{2}" height="{1:g}{2}"'.format
             return self.svg.replace(size(self.width, self.height, ""), size(self.width, self.height, "pt"), 1).encode()
         if suffix == "pdf":
-            return vl_convert.svg_to_pdf(self.svg)
+            return convert("svg_to_pdf", self.svg)
         if self.width * self.height * (dpi / 72) ** 2 > _MOST_PIXELS:
             raise EvalsightError(f"This figure is too large for a PNG at {dpi} dpi. Lower --dpi, or write a PDF.")
-        return vl_convert.svg_to_png(self.svg, ppi=dpi)
-
-
-def _drawable(value: Any, key: str = "") -> Any:
-    """A specification with no control character, in its data or in the literals of its expressions."""
-    if isinstance(value, dict):
-        return {name: _drawable(each, name) for name, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_drawable(each) for each in value]
-    if isinstance(value, str) and key.lower().endswith("expr"):
-        value = _ESCAPED_CONTROL.sub(lambda found: found[0] if found[1] else " ", value)
-    return fonts.without_controls(value) if isinstance(value, str) else value
-
-
-def _rendered(vega: Vega) -> Element:
-    svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
-    return ElementTree.fromstring(svg.replace(f' xmlns="{_SVG}"', "", 1))
-
-
-def _plot_sizes(vega: Vega, side: str) -> list[tuple[Vega, str]]:
-    """Where the widths or heights of the plots are held."""
-    signals = [each for each in vega.get("signals", ()) if _SIZES[side].search(each["name"]) and "value" in each]
-    return [(vega, side)] * isinstance(vega.get(side), int | float) + [(each, "value") for each in signals]
-
-
-def _fit(vega: Vega, side: str, target: float) -> Element:
-    """Stretch the plots until they and their labels fill `target`. Text keeps its size. Returns the drawing."""
-    places = _plot_sizes(vega, side)
-    first = [holder[key] for holder, key in places]
-    slope, scale, tried = max(first, default=1), 1.0, []
-    for _ in range(9):
-        size = float((root := _rendered(vega)).attrib[side])
-        if target - 1.5 <= size <= target or (size <= target and (len(tried) > 4 or not places)):
-            return root
-        if tried and tried[-1][1] != size and tried[-1][0] != scale:
-            slope = max((size - tried[-1][1]) / (scale - tried[-1][0]), slope / 2)
-        tried.append((scale, size))
-        scale = max(scale + (target - 0.5 - size) / slope, min(_LEAST_PLOT / max(first, default=1), 0.5))
-        for (holder, key), value in zip(places, first, strict=True):
-            holder[key] = value * scale
-    remedy = "Choose a wider figure, shorter display names or fewer runs" if side == "width" else "Choose a taller one"
-    raise EvalsightError(f"This chart and its labels do not fit in that {side}. {remedy}.")
-
-
-def _legends(root: Element) -> list[tuple[Element, float]]:
-    """Each legend's frame, and its width."""
-    frames = [group[0] for group in root.iter("g") if group.get("class") == "mark-group role-legend"]
-    return [(frame, float(re.findall(r"h([\d.]+)", frame[0].get("d", ""))[0])) for frame in frames]
-
-
-def fitted(spec: dict[str, Any], look: Look, height: float | None = None) -> tuple[Element, float]:
-    """The drawing, at most `look.width` wide, and its height. A legend below it may use the whole width."""
-    fonts.register()
-    vega: Vega = vl_convert.vegalite_to_vega(_drawable(spec) | {"autosize": {"type": "pad"}})
-    below = [each for each in vega.get("legends", ()) if each.get("orient", "bottom") == "bottom"]
-    bare = vega | {"legends": [each for each in vega.get("legends", ()) if each not in below]}
-    root = _fit(bare, "width", look.width)
-    vega = bare | {"legends": [*bare["legends"], *below]}
-    root = _rendered(vega) if below else root
-    while any(width > look.width - 2 for _, width in _legends(root)) and any(e.get("columns", 0) > 1 for e in below):
-        for legend in below:
-            legend["columns"] = max(legend.get("columns", 1) - 1, 1)
-        root = _rendered(vega)
-    if height is not None:
-        root = _fit(vega, "height", height)
-    drawing = next(each for each in reversed(root) if each.tag == "g")
-    if float(root.attrib["width"]) > look.width and len(legends := _legends(root)) == 1:
-        frame, width = legends[0]
-        left = max((look.width - width) / 2, 0) - _shift(drawing)[0]
-        frame.set("transform", f"translate({left:g},{_shift(frame)[1]:g})")
-    group = Element("g")
-    group.extend(each for each in root if each.tag != "rect")
-    return group, height or float(root.attrib["height"])
-
-
-def _shift(element: Element) -> tuple[float, float]:
-    found = _SHIFT.match(element.get("transform", ""))
-    return (float(found[1]), float(found[2])) if found else (0, 0)
+        return convert("svg_to_png", self.svg, ppi=dpi)
 
 
 def write(parent: Element, text: str, x: float, y: float, look: Look, **more: str) -> None:
     attributes = {"font-family": look.font, "font-size": f"{look.font_size:g}px", "fill": look.ink}
     attributes |= {key.replace("_", "-"): value for key, value in more.items()}
-    SubElement(parent, "text", attributes, transform=f"translate({x:.2f},{y:.2f})").text = fonts.without_controls(text)
+    SubElement(parent, "text", attributes, transform=f"translate({x:.2f},{y:.2f})").text = without_controls(text)
 
 
 def heading(look: Look, title: str | None, simulated: bool) -> tuple[Element, float]:
@@ -142,7 +58,7 @@ def heading(look: Look, title: str | None, simulated: bool) -> tuple[Element, fl
 def sheet_of(parts: list[tuple[Element, float]], look: Look, notes: list[str]) -> Sheet:
     """The parts, each with its height, one below the other."""
     width, height = look.width, round(sum(each for _, each in parts), 1)
-    root = Element("svg", xmlns=_SVG, width=f"{width:g}", height=f"{height:g}", viewBox=f"0 0 {width:g} {height:g}")
+    root = Element("svg", xmlns=SVG, width=f"{width:g}", height=f"{height:g}", viewBox=f"0 0 {width:g} {height:g}")
     SubElement(root, "rect", width="100%", height="100%", fill="white")
     top = 0.0
     for part, size in parts:
@@ -197,7 +113,7 @@ def _boxes(
     element: Element, look: Look, x: float = 0, y: float = 0
 ) -> Iterator[tuple[float, float, float, float, str]]:
     """Left, right, top, bottom and words of each level line of text."""
-    dx, dy = _shift(element)
+    dx, dy = shift_of(element)
     x, y = x + dx, y + dy
     if element.tag != "text":
         for child in element:

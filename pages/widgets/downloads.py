@@ -9,14 +9,14 @@ import streamlit as st
 from ...data.analyses import ANALYSES
 from ...data.errors import EvalsightError
 from ...data.result import Result, Table
-from ...data.styling import FigureStyle, ItemsStyle, Paper, TableStyle
+from ...data.styling import QUALITATIVE, FigureStyle, ItemsStyle, Paper, TableStyle
 from ...figures.drawing import views_of
 from ...figures.paper.captions import slug, stem
 from ...figures.paper.export import MEDIA_TYPES, Figure, figure_of, has_axis
 from ...figures.paper.latex import figure_latex, latex_notes
 from ...figures.paper.naming import distinct_display
 from ...figures.paper.printed import printed
-from ...figures.paper.qualitative import NAME, qualitative_figure
+from ...figures.paper.qualitative import qualitative_figure
 from ...figures.paper.report import table_html
 from ...figures.pictures import data_address
 from ...figures.tables import to_csv
@@ -179,7 +179,7 @@ def _table_dialog(view: View, result: Result, part: str | None) -> None:
 
 @st.dialog("Qualitative figure", width="large", on_dismiss="rerun")
 def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str], pinned: Sequence[str]) -> None:
-    controls = Controls(ItemsStyle(item=tuple(ids)), f"{NAME}-{view.benchmark}")
+    controls = Controls(ItemsStyle(item=tuple(ids)), f"{QUALITATIVE}-{view.benchmark}")
     left, right = st.columns([4, 7], gap="medium")
     page, content, names = left.tabs(["Page", "Content", "Names and order"])
     with page:
@@ -201,7 +201,7 @@ def items_dialog(view: View, ids: Sequence[str], variants: Sequence[str], pinned
     with right:
         try:
             style, selection = controls.options(), view.narrowed(model=models or None).selection
-            name = slug(NAME, "simulated" * view.study.config.simulated)
+            name = slug(QUALITATIVE, "simulated" * view.study.config.simulated)
             _preview(qualitative_figure(view.study, selection, style), style, name)
         except EvalsightError as error:
             notice("This figure cannot be drawn", str(error))

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ....data.catalog import Run
+from ....data.styling import MOST_ITEMS
 from ....data.wording import count
-from ....figures.paper.qualitative import MOST_ITEMS
 from ....queries.item_details import describe_items, item_number
 from .. import state
 from ..downloads import items_dialog
