@@ -1,6 +1,6 @@
 """Which runs and items an analysis reads, how it groups them, and the rules that score them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .options import option
@@ -28,3 +28,6 @@ class Selection:
     errors: Literal["exclude", "wrong"] = option("exclude", "an API error with no verdict")
     apply_reviews: Applied = option("all", "which reviews change the scores")
     correction: Correction = option("holm", "correction for multiple tests")
+
+    def ungrouped(self) -> "Selection":
+        return replace(self, by=None, within=None, merge=(), cut=())

@@ -35,8 +35,9 @@ def p_value(p: float) -> str:
         return "<0.001"
     if p >= 0.9995:
         return "1" if p >= 1 - 1e-12 else ">0.999"
-    # 0.0498 must not read as 0.050.
-    return f"{p:.4f}" if 0.0495 <= p < 0.0505 else f"{p:.3f}"
+    if 0.0495 <= p < 0.05:  # must not read as 0.050
+        return f"{min(p, 0.0499):.4f}"
+    return f"{p:.4f}" if 0.05 <= p < 0.0505 else f"{p:.3f}"
 
 
 def p_clause(p: float, name: str = "p") -> str:
@@ -44,9 +45,9 @@ def p_clause(p: float, name: str = "p") -> str:
     return f"{name} {text[0]} {text[1:]}" if text[0] in "<>" else f"{name} = {text}"
 
 
-def listing(names: Iterable[object], most: int = 4) -> str:
+def listing(names: Iterable[object], most: int = 4, last: str = "and") -> str:
     """`a, b and c`, or `a, b and 5 more`."""
     texts = [str(name) for name in names]
     if len(texts) > most:
         texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

@@ -16,6 +16,8 @@ from .scope import Scope
 
 Options = TypeVar("Options")
 
+NO_GROUPS = "This analysis has no groups; to see one group, filter the items (--where)."
+
 
 @dataclass(frozen=True)
 class Analysis(Generic[Options]):
@@ -24,6 +26,7 @@ class Analysis(Generic[Options]):
     options: type[Options]
     needs: Need
     grouped: bool  # it always groups items, by the benchmark's main facet unless `by` names another
+    whole: bool  # it never does
     compute: Callable[[Scope, Options], Result]
 
     def __call__(self, study: Study, selection: Selection | None = None, /, **keywords: Any) -> Result:
@@ -42,13 +45,16 @@ class Analysis(Generic[Options]):
             raise EvalsightError(f"'{self.name}' needs {self.needs.what}.{why_no_rows(study, *selection.benchmark)}")
         if self.grouped and selection.by is None:
             scope = scope.narrowed(by=scope.main_facet())
+        dropped = self.whole and bool(scope.by or scope.within)
+        scope = scope.ungrouped() if dropped else scope
         result = self.compute(scope, options)
         origin = dataclasses.replace(Origin.of(study, scope.selection, self.name), title=self.title, options=options)
-        return dataclasses.replace(result, origin=origin, notes=(*result.notes, *scope.notes(), *review_notes(scope)))
+        notes = (*[NO_GROUPS] * dropped, *result.notes, *scope.notes(), *review_notes(scope))
+        return dataclasses.replace(result, origin=origin, notes=notes)
 
 
 def analysis(
-    title: str, options: type[Options], needs: Need = RUNS, grouped: bool = False
+    title: str, options: type[Options], needs: Need = RUNS, grouped: bool = False, whole: bool = False
 ) -> Callable[[Callable[[Scope, Options], Result]], Analysis[Options]]:
     """Make a function of a Scope and its options an Analysis, named after the function."""
-    return lambda compute: Analysis(compute.__name__.replace("_", "-"), title, options, needs, grouped, compute)
+    return lambda compute: Analysis(compute.__name__.replace("_", "-"), title, options, needs, grouped, whole, compute)

@@ -12,14 +12,12 @@ from ..data.options import option
 from .counting import Unit, reply_lengths
 from .grouping import MISSING, Grouping
 from .lengths import BANDS, difficulty_bands, measured_runs
-from .outcomes import outcomes
+from .outcomes import PASS_MARK, outcomes
 from .people import selected_people
 from .reviews.reviewed import exclusions, readable, without_exclusions
 from .scope import Scope
 
 Only = Literal["all", "disagree", "judges", "unscored", "reviewed", "overridden", "excluded"]
-
-PASS_MARK = 0.5  # a run is right on an item if its mean score there is at least this
 
 
 @dataclass(frozen=True)

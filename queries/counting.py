@@ -1,6 +1,5 @@
 """The length of every reply in one unit, counted once for a study."""
 
-import weakref
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..data.catalog import Run
 from ..data.errors import EvalsightError
-from ..data.memo import Memo
 from ..data.study import Derived, Study
 
 Unit = Literal["tokens", "reasoning", "output", "words", "characters", "cl100k_base"]
@@ -42,7 +40,6 @@ _IN_SQL = {
     "reasoning": "SELECT response, round(value)::BIGINT AS length FROM measures WHERE name = 'reasoning_tokens'",
     "characters": "SELECT response, length(reply) AS length FROM replies WHERE reply IS NOT NULL",
 }
-_counted: weakref.WeakKeyDictionary[Study, Memo] = weakref.WeakKeyDictionary()
 
 
 def has_unit(run: Run, unit: Unit) -> bool:
@@ -51,15 +48,15 @@ def has_unit(run: Run, unit: Unit) -> bool:
 
 
 def reply_lengths(study: Study, unit: Unit) -> Derived:
-    """(response, length). It is held for as long as the study, since counting reads every reply."""
+    """(response, length). It outlasts reviews and other derived tables, since counting reads every reply."""
 
     def derive() -> Derived:
         if unit in _IN_SQL:
-            return study.derive(("lengths", unit), _IN_SQL[unit])
+            return study.table(_IN_SQL[unit])
         counted = _count(study, count_words if unit == "words" else _tokeniser())
-        return study.derive(("lengths", unit), "FROM counted", counted=counted)
+        return study.table("FROM counted", counted=counted)
 
-    return _counted.setdefault(study, Memo(len(UNIT_NAMES))).get(unit, derive)
+    return study.lasting.get(("lengths", unit), derive)
 
 
 def _count(study: Study, counter: Counter) -> pa.Table:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.catalog import Run
 from ..data.selection import Correction
-from ..data.wording import count
+from ..data.wording import count, listing
 from ..stats import corrections
 from ..stats.clustered import GroupSums
 from .grouping import MISSING
@@ -101,9 +101,29 @@ def correction_method(tests: pd.DataFrame, family: str, method: Correction) -> s
     """The sentence that names the correction, the family and its size."""
     if method == "none":
         return "P values are not corrected for multiple tests."
-    least, most = tests["family_size"].agg(["min", "max"]).fillna(0)
+    least, most = tests["family_size"].where(tests["family_size"] > 0).agg(["min", "max"]).fillna(0)
     size = count(most, "test") if least == most else f"{least:.0f} to {most:.0f} tests"
-    return f"Adjusted p values use {corrections.NAMES[method]}; a family is {family} ({size})."
+    return f"{corrections.NAMES[method]} covers {family} ({size})."
+
+
+def across_runs(tests: pd.DataFrame, method: Correction) -> pd.DataFrame:
+    """`corrected`, for a table whose finding picks among the runs of one benchmark and condition."""
+    return corrected(tests, ["benchmark", "condition"], method)
+
+
+def across_runs_method(tests: pd.DataFrame, method: Correction) -> tuple[str, str]:
+    """For the method and for its details."""
+    family = "all runs shown" + " of one benchmark and condition" * (
+        tests.groupby(["benchmark", "condition"]).ngroups > 1
+    )
+    moves = "Selecting more or fewer models changes the family, and so the adjusted p."
+    return correction_method(tests, family, method), moves * (method != "none")
+
+
+def tests_used(tests: pd.DataFrame) -> str:
+    """Such as "chi-square or Fisher exact test"; empty if none is defined."""
+    names = sorted(set(tests.dropna(subset="p")["test"]), key=str.casefold)
+    return f"{listing(names, last='or')} test" * bool(names)
 
 
 def grouping_notes(scope: Scope) -> list[str]:

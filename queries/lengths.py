@@ -9,12 +9,12 @@ import pandas as pd
 from ..data.catalog import Run
 from ..data.errors import EvalsightError
 from ..data.options import option
-from ..data.result import Column, Counts, Result, Table
+from ..data.result import Column, Result
 from ..data.study import Derived, Study
 from ..data.wording import count, listing
 from .counting import UNIT_NAMES, Unit, has_unit, reply_lengths
 from .needs import Need, runs_of
-from .outcomes import outcomes
+from .outcomes import PASS_MARK, outcomes
 from .people import people_of, reference_for, selected_models
 from .picking import among, as_grouped
 from .scope import Scope
@@ -83,19 +83,13 @@ class Lengths:
             raise EvalsightError(f"No selected run has a length in {self.name}. Choose another unit.")
         self._table = _scored_lengths(scope, self.unit)
         query = f"""
-            SELECT run, length, count(*) AS n, fsum(score) AS total, count_if(score >= 0.5)::BIGINT AS passed
+            SELECT run, length, count(*) AS n, fsum(score) AS total, count_if(score >= {PASS_MARK})::BIGINT AS passed
             FROM {self._table.name} JOIN picked_items USING (item)
             WHERE {among(run.run for run in self.scope.runs)}
             GROUP BY ALL
             ORDER BY ALL
             """
-        key = (
-            "length counts",
-            self._table.name,
-            scope.selection,
-            tuple(run.run for run in self.scope.runs),
-            self.unit,
-        )
+        key = ("length counts", self._table.name, scope.selection, *(run.run for run in self.scope.runs))
         every = scope.study.memo.get(key, lambda: self.scope.sql(query).astype({"length": float}))
         cuts = pd.Series({run: _percentile(own) if options.trim else 2.0**62 for run, own in every.groupby("run")})
         cut = every["run"].map(cuts)
@@ -120,13 +114,11 @@ class Lengths:
         finding: str,
         method: str,
         notes: Sequence[str] = (),
-        **extras: Table,
+        **more: Any,
     ) -> Result:
-        """With the counts, and the notes that name the unit and all that was set apart."""
-        counts: Counts = self.scope.counts()
-        return Result(
-            table, (*self.scope.columns(), *columns), finding, method, counts, (*self._notes(), *notes), extras
-        )
+        """With the counts, and the notes that name the unit and all that was set apart. `more` are fields of Result."""
+        columns, notes = (*self.scope.columns(), *columns), (*self._notes(), *notes)
+        return Result(table, columns, finding, method, self.scope.counts(), notes, **more)
 
     def _notes(self) -> list[str]:
         reasoning = self.unit == "tokens" and any(has_unit(run, "reasoning") for run in self.scope.runs)

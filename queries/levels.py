@@ -14,8 +14,7 @@ def _whole(study: Study, selection: Selection, name: str) -> Scope:
     benchmarks = tuple(Scope(study, selection).benchmarks)
     if len(benchmarks) != 1:
         raise EvalsightError(f"The line '{name}' belongs to one benchmark. Choose it with --benchmark.")
-    ungrouped = dataclasses.replace(selection, by=None, within=None, merge=(), cut=())
-    return Scope(study, dataclasses.replace(ungrouped, benchmark=benchmarks, model=(), condition=()))
+    return Scope(study, dataclasses.replace(selection.ungrouped(), benchmark=benchmarks, model=(), condition=()))
 
 
 def chance(study: Study, selection: Selection) -> tuple[float, str]:

@@ -8,6 +8,7 @@ from ..data.study import Derived, Study
 from .picking import among
 from .reviews.reviewed import exclusions, metric_read, overrides
 
+PASS_MARK = 0.5  # a reply is right, and so is a run on an item, from this (mean) score up
 _COMBINE = {"any": "max", "all": "min"}
 
 # An upper bound retried only what its baseline got wrong, so it takes the baseline's outcome wherever that is better,

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from ..data.catalog import Run
 from ..stats.intervals import Floats, Raters, floats, ratio
 from ..stats.paired import Differences, by_cluster, mcnemar_mid_p
-from .browsing import PASS_MARK
+from .group_tests import tests_used
+from .outcomes import PASS_MARK
 from .scope import Scope
 
 MCNEMAR, BY_CLUSTER, UNPAIRED = "McNemar mid-p", "paired sign-flip", "undefined: no shared item"
+FISHER = "Fisher exact, unpaired"  # for runs of totals
 _COUNTS = ("n", "both", "only_a", "only_b", "neither", "unpaired_a", "unpaired_b")
 _SUMMARY = tuple(field.name for field in fields(Differences))
 _FIELDS = (*_COUNTS, "accuracy_a", "accuracy_b", *_SUMMARY, "p", "independent")
@@ -80,16 +82,28 @@ def differences_of(table: pd.DataFrame) -> Differences:
     return Differences(*(table[name].to_numpy(dtype=float) for name in _SUMMARY))
 
 
+def paired_test(table: pd.DataFrame) -> str:
+    """The sentence that names the tests of these rows."""
+    loose = table["test"] == FISHER
+    used = tests_used(table.loc[~loose])
+    said = [f"Runs are paired by item ({used})."] * bool(used)
+    return " ".join(said + ["Totals get Fisher's exact test, unpaired."] * bool(loose.any()))
+
+
+def paired_intervals(table: pd.DataFrame) -> str:
+    kinds = {MCNEMAR: "Bonett-Price", BY_CLUSTER: "Bonett-Price", FISHER: "Newcombe"}
+    used = " or ".join(dict.fromkeys(kind for test, kind in kinds.items() if (table["test"] == test).any()))
+    return f"Intervals are uncorrected 95% {used} intervals." * bool(used)
+
+
 def paired_method(table: pd.DataFrame) -> str:
-    """The sentences that name the tests and intervals of these rows."""
-    simple = "Independent right-or-wrong items get McNemar's mid-p test and a Bonett-Price 95% interval."
+    """What those two sentences leave unsaid."""
     clustered = (
-        "With repeats, raters, shared pictures or partial credit, each item counts once with its mean score; the test "
-        "flips the signs of whole clusters' differences, and the 95% interval is Bonett and Price's at the effective "
-        "sample size."
+        " With repeats, raters, shared pictures or partial credit, each item counts once with its mean score, the test "
+        "flips the signs of whole clusters' differences, and the interval is at the effective sample size."
     )
-    used = [text for test, text in ((MCNEMAR, simple), (BY_CLUSTER, clustered)) if (table["test"] == test).any()]
-    return " ".join(["Runs are paired by item id, on the items that both have a score for.", *used])
+    used = bool((table["test"] == BY_CLUSTER).any())
+    return f"A pair is compared on the ids that both runs have a score for.{clustered * used}"
 
 
 @dataclass(frozen=True)

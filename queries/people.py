@@ -59,14 +59,6 @@ def selected_models(scope: Scope) -> list[Run]:
     return [run for run in scope.runs if not run.human and (run.role != "probe" or scope.selection.condition)]
 
 
-def ungrouped(scope: Scope) -> tuple[Scope, tuple[str, ...]]:
-    """For analyses that have no groups: the scope without them, and the note that says so."""
-    if not (scope.by or scope.within):
-        return scope, ()
-    note = "This analysis has no groups; to see one group, filter the items (--where)."
-    return scope.narrowed(by=None, within=None, merge=(), cut=()), (note,)
-
-
 @dataclass(frozen=True, eq=False)
 class Answers:
     """An entry for each person on each item. Items, pictures and raters are numbered from 0."""

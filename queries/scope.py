@@ -69,6 +69,9 @@ class Scope:
         """The scope of the same selection with some fields changed."""
         return Scope(self.study, dataclasses.replace(self.selection, **changes))
 
+    def ungrouped(self) -> "Scope":
+        return Scope(self.study, self.selection.ungrouped())
+
     def of_runs(self, runs: Iterable[Run]) -> "Scope":
         """The same items and groups, for other runs of the selected benchmarks."""
         scope = copy.copy(self)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..data.wording import UNDEFINED
+from ..data.wording import UNDEFINED, p_clause, points
 from .scope import Scope
 
 _GROUPS = ("within", "group")
@@ -18,16 +18,31 @@ def first_setting(table: pd.DataFrame, column: str) -> pd.DataFrame:
     return known[known.groupby(["benchmark", "condition"], sort=False).ngroup() == 0]
 
 
-def setting(scope: Scope, table: pd.DataFrame, column: str) -> str:
-    """What opens a finding about `first_setting`, where there are others of which it may be false."""
+def in_setting(scope: Scope, table: pd.DataFrame, column: str, finding: str) -> str:
+    """A finding about `first_setting`, which names it where there are others of which it may be false."""
     rows, name = first_setting(table, column), scope.study.display.name
     if rows.empty:
-        return ""
+        return finding
     benchmark, condition = rows.iloc[0][["benchmark", "condition"]]
     on = [f"on {name(benchmark)}"] * (len(scope.benchmarks) > 1)
     under = [f"under {name(condition)}"] * (table.loc[table["benchmark"] == benchmark, "condition"].nunique() > 1)
-    where = " ".join(on + under)
-    return where and f"{where[0].upper()}{where[1:]}: "
+    if not (where := " ".join(on + under)):
+        return finding
+    named = finding.startswith(tuple(name(run.model) for run in scope.runs if not run.human))
+    return f"{where[0].upper()}{where[1:]}, {finding[0] if named else finding[0].lower()}{finding[1:]}"
+
+
+def deciding_p(scope: Scope, row: pd.Series) -> str:
+    """The p that a verdict rests on. It is called adjusted only if it was."""
+    adjusted = scope.selection.correction != "none" and row["family_size"] > 1
+    return p_clause(row["p_adjusted"], "adjusted p" if adjusted else "p")
+
+
+def could_miss(detectable: float, what: str = "a gap") -> str:
+    """What follows "not significant": the gap that one uncorrected test finds 80% of the time."""
+    if detectable > 0.995:
+        return f"the sample is too small to detect {what} of any size reliably"
+    return f"{what} under {points(detectable)} could go undetected"
 
 
 def subject(scope: Scope, row: pd.Series, keys: Sequence[str] = _GROUPS) -> str:
@@ -54,9 +69,14 @@ def in_unit(number: float, unit: str) -> str:
 
 
 def with_interval(row: pd.Series, column: str) -> str:
+    written = _odds if column == "odds_ratio" else decimal
     if pd.isna(row["low"]):
-        return decimal(row[column])
-    return f"{decimal(row[column])}, 95% interval {decimal(row['low'])} to {decimal(row['high'])}"
+        return written(row[column])
+    return f"{written(row[column])}, 95% interval {written(row['low'])} to {written(row['high'])}"
+
+
+def _odds(ratio: float) -> str:
+    return "under 0.01" if ratio < 0.005 else "over 1,000" if ratio > 1000 else decimal(ratio)
 
 
 def decimal(number: float) -> str:

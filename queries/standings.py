@@ -1,7 +1,6 @@
 """Which model is best in each column of a table of accuracies, and which are not significantly worse."""
 
 import dataclasses
-import itertools
 
 import pandas as pd
 
@@ -10,8 +9,9 @@ from ..data.result import Result
 from ..data.study import Study
 from ..stats.intervals import ALPHA
 from .group_tests import corrected, correction_method
+from .pairing import paired_test, pairs_within
 from .scope import Scope
-from .totals import FISHER, compared
+from .totals import compared
 
 SETTING = ("benchmark", "condition", "within", "group")
 
@@ -34,9 +34,7 @@ def with_standings(study: Study, result: Result) -> tuple[Result, str]:
     if result.origin.name != "accuracy" or not (best := best_rows(result.table)).any():
         return result, ""
     scope, table = Scope(study, result.origin.selection), result.table
-    models = [run for run in scope.runs if not run.human]
-    pairs = itertools.combinations(models, 2)
-    rivals = [(a, b) for a, b in pairs if (a.benchmark, a.condition) == (b.benchmark, b.condition)]
+    rivals = pairs_within([run for run in scope.runs if not run.human], "benchmark", "condition")
     tests = compared(scope, rivals, grouped=bool(scope.by or scope.within))
     tests = scope.named(tests.assign(run=tests["run_a"], other=[study.runs[run].model for run in tests["run_b"]]))
     keys = [key for key in SETTING if key in table]
@@ -51,12 +49,6 @@ def with_standings(study: Study, result: Result) -> tuple[Result, str]:
     said = ["Models that share no item with the best are not tested."] * bool(untested.any())
     if len(tests):
         family = "all pairs of models" + " in one group" * bool(scope.by or scope.within)
-        paired = " or ".join(name for name in dict.fromkeys(tests["test"]) if name != FISHER)
-        kinds = [f"paired by item ({paired})"] * bool(paired)
-        kinds += ["unpaired where a run has only totals (Fisher's exact test)"] * bool((tests["test"] == FISHER).any())
-        said[:0] = [
-            f"Tests are {', or '.join(kinds)}, at the {ALPHA:.0%} level.",
-            correction_method(tests, family, scope.selection.correction),
-        ]
+        said[:0] = [paired_test(tests), correction_method(tests, family, scope.selection.correction)]
     marked = table.assign(best=best, tied=worse.eq(False) & ~best)
     return dataclasses.replace(result, table=marked), " ".join(said)

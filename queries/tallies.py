@@ -105,12 +105,5 @@ def _of_rows(scope: Scope, keys: Sequence[str], rows: str, **values: Any) -> pd.
 
 def interval_method(cells: pd.DataFrame) -> str:
     """The sentence that names the intervals of these tallies."""
-    adjusted = (
-        "Wilson intervals at the Korn-Graubard effective sample size, which allows for repeats, raters, "
-        "shared pictures and partial credit"
-    )
-    if cells["independent"].all():
-        return "Intervals are 95% Wilson intervals."
-    if cells["independent"].any():
-        return f"Intervals are 95% Wilson intervals for independent right-or-wrong items, and elsewhere {adjusted}."
-    return f"Intervals are 95% {adjusted}."
+    adjusted = ", at the Korn-Graubard effective sample size for clustered or graded scores"
+    return f"Intervals are 95% Wilson intervals{adjusted * (not cells['independent'].all())}."

@@ -8,15 +8,11 @@ import pandas as pd
 from ..data.catalog import Run
 from ..stats.contingency import fisher
 from ..stats.intervals import detectable_gap, newcombe
-from .pairing import paired, paired_method
+from .pairing import FISHER, paired, paired_method
 from .scope import Scope
 from .tallies import CELL, tallies
 
-FISHER = "Fisher exact, unpaired"
-_METHOD = (
-    "Totals cannot be paired, so they get Fisher's exact test and Newcombe's 95% interval, "
-    "which are cautious where two runs answered the same items."
-)
+_METHOD = "Totals cannot be paired; unpaired tests are cautious where two runs answered the same items."
 
 
 def compared(
@@ -31,14 +27,14 @@ def compared(
     if not loose:
         return tests
     if cells is None:
-        whole = scope if grouped else scope.narrowed(by=None, within=None, merge=(), cut=())
+        whole = scope if grouped else scope.ungrouped()
         cells = tallies(whole.of_runs(dict.fromkeys(run for pair in loose for run in pair)))
     more = unpaired_tests(cells, loose).reindex(columns=tests.columns).assign(independent=True)
     return pd.concat([tests, more], ignore_index=True) if len(tests) else more
 
 
 def compared_method(tests: pd.DataFrame) -> str:
-    """The sentences that name the tests and intervals of rows that `compared` made."""
+    """What `paired_test` and `paired_intervals` leave unsaid of rows that `compared` made."""
     loose = tests["test"] == FISHER
     return " ".join([paired_method(tests)] * bool((~loose).any()) + [_METHOD] * bool(loose.any()))
 

@@ -9,7 +9,7 @@ from .intervals import Floats, floats
 NAMES: dict[Correction, str] = {
     "holm": "Holm's correction",
     "bonferroni": "Bonferroni's correction",
-    "bh": "the Benjamini-Hochberg correction",
+    "bh": "The Benjamini-Hochberg correction",
     "none": "no correction",
 }
 

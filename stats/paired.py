@@ -40,10 +40,10 @@ class Differences:
         square = (self.mean_square * self.effective_n + 2 * self.step**2) / size
         return centre, np.sqrt((square - centre**2) / size)
 
-    def interval(self) -> tuple[Floats, Floats]:
-        """Bonett and Price's (2012) interval, at the effective sample size."""
+    def interval(self, bound: float = 1) -> tuple[Floats, Floats]:
+        """Bonett and Price's (2012) interval, at the effective sample size. No difference exceeds `bound`."""
         centre, error = self._shrunk()
-        return np.clip(centre - Z * error, -1, self.difference), np.clip(centre + Z * error, self.difference, 1)
+        return np.clip(centre - Z * error, -bound, self.difference), np.clip(centre + Z * error, self.difference, bound)
 
     def equivalence_p(self, margin: float) -> Floats:
         """Two one-sided tests, from the same centre and error: a small p shows a gap smaller than the margin."""

@@ -9,6 +9,7 @@ from ...data.wording import count, listing, percent, points
 from ..analysis import analysis
 from ..grouping import NO_VALUE
 from ..scope import Scope
+from ..sentences import first_setting, group_name
 from ..tallies import ACCURACY_COLUMNS, NOTHING_SCORED, interval_method, tallies
 
 
@@ -28,10 +29,12 @@ def accuracy(scope: Scope, _: NoOptions) -> Result:
         table,
         (*scope.columns(), *ACCURACY_COLUMNS),
         finding,
-        f"Accuracy is the mean score of a run's scored responses. {interval_method(cells)}",
+        "",
         scope.counts(),
         _notes(scope, table),
         extras,
+        intervals=interval_method(cells),
+        details="Accuracy is the mean score of a run's scored responses.",
     )
 
 
@@ -49,12 +52,6 @@ def _means(table: pd.DataFrame) -> pd.DataFrame:
     return models.groupby(keys, sort=False)["accuracy"].agg(accuracy="mean", models="count").reset_index()
 
 
-def _first_setting(table: pd.DataFrame) -> pd.DataFrame:
-    """The scored rows of the first benchmark and condition: a finding never mixes them."""
-    scored = table.dropna(subset="accuracy")
-    return scored[scored.groupby(["benchmark", "condition"], sort=False).ngroup() == 0]
-
-
 def _setting(scope: Scope, row: pd.Series) -> str:
     name = scope.study.display.name
     benchmark = f" on {name(row['benchmark'])}" if len(scope.benchmarks) > 1 else ""
@@ -63,7 +60,7 @@ def _setting(scope: Scope, row: pd.Series) -> str:
 
 
 def _overall_finding(scope: Scope, table: pd.DataFrame) -> str:
-    rows = _first_setting(table)
+    rows = first_setting(table, "accuracy")
     if rows.empty:
         return NOTHING_SCORED
     name = scope.study.display.name
@@ -86,7 +83,7 @@ def _overall_finding(scope: Scope, table: pd.DataFrame) -> str:
 
 def _group_finding(scope: Scope, means: pd.DataFrame) -> str:
     key = "group" if scope.by else "within"
-    rows = _first_setting(means[means[key] != NO_VALUE]).sort_values("accuracy", kind="stable")
+    rows = first_setting(means.loc[means[key] != NO_VALUE], "accuracy").sort_values("accuracy", kind="stable")
     if rows.empty:
         return NOTHING_SCORED
     name = scope.study.display.name
@@ -95,20 +92,22 @@ def _group_finding(scope: Scope, means: pd.DataFrame) -> str:
     repeated = rows[key].duplicated().any()
 
     def group(row: pd.Series) -> str:
-        label = f"{facet} {row[key]}" if row[key][:1].isdigit() else name(row[key])
+        label = group_name(scope, facet, row[key])
         return f"{label} within {name(row['within'])}" if repeated else label
 
-    models = rows["models"].max() if "models" in rows else 1
-    subject = f"Averaged over {count(models, 'model')}, accuracy" if models > 1 else "Accuracy"
+    def tied(row: pd.Series) -> str:
+        equal = rows[(rows["accuracy"] - row["accuracy"]).abs() < 1e-12]
+        return f"{listing((group(each) for _, each in equal.iterrows()), most=3)} ({percent(row['accuracy'])})"
+
+    least, most = rows["models"].agg(["min", "max"]) if "models" in rows else (1, 1)
+    models = f"{least} to " * bool(least < most) + count(most, "model")
+    subject = f"Averaged over {models}, accuracy" if most > 1 else "Accuracy"
     subject += _setting(scope, best)
     if len(rows) == 1:
         return f"{subject} is {percent(best['accuracy'])} on {group(best)}."
-    if worst["accuracy"] == best["accuracy"]:
+    if best["accuracy"] - worst["accuracy"] < 1e-12:
         return f"{subject} is {percent(best['accuracy'])} for every {facet}."
-    return (
-        f"{subject} is lowest on {group(worst)} ({percent(worst['accuracy'])}) "
-        f"and highest on {group(best)} ({percent(best['accuracy'])})."
-    )
+    return f"{subject} is lowest on {tied(worst)} and highest on {tied(best)}."
 
 
 def _notes(scope: Scope, table: pd.DataFrame) -> tuple[str, ...]:

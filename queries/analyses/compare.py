@@ -11,13 +11,13 @@ from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interv
 from ...data.wording import count, hundredths, listing, p_clause, percent, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..browsing import PASS_MARK
 from ..group_tests import corrected, correction_method
 from ..mismatches import reworded_counts, reworded_items, unpaired_items
 from ..needs import Need, runs_of
-from ..pairing import differences_of, named_pairs, paired, paired_method, pairs_within
+from ..outcomes import PASS_MARK
+from ..pairing import differences_of, named_pairs, paired, paired_intervals, paired_method, paired_test, pairs_within
 from ..scope import Scope
-from ..sentences import group_name
+from ..sentences import could_miss, deciding_p, group_name
 
 TWO_RUNS = Need(
     "two runs on the same items: a second result file, of another model or condition",
@@ -58,27 +58,27 @@ def compare(scope: Scope, options: CompareOptions) -> Result:
     if grouped:
         family, keys = "one pair's groups", [*keys, "model_a", "condition_a", "model_b", "condition_b"]
     elif not across:
-        family, keys = "a benchmark's pairs within one condition", [*keys, "condition_a"]
+        family, keys = "a benchmark's pairs in one condition", [*keys, "condition_a"]
     table = corrected(table, keys, scope.selection.correction)
-    method = [paired_method(table), correction_method(table, family, scope.selection.correction)]
+    method = [paired_test(table), correction_method(table, family, scope.selection.correction)]
     if options.margin is not None:
         tests = table.assign(p=differences_of(table).equivalence_p(options.margin / 100))
         table["p_equivalence"] = corrected(tests, keys, scope.selection.correction)["p_adjusted"]
-        method.append(
-            f"Equivalence within {options.margin:g} points is two one-sided tests, corrected in the same way."
-        )
+        method.append(f"Equivalence within {options.margin:g} points is by two one-sided tests, corrected alike.")
     if options.gap is not None:
         table["needed"] = differences_of(table).needed(options.gap / 100, table["n"])
-        method.append(f"Items needed are for 80% power at {options.gap:g} points, in one uncorrected test.")
+        method.append(f"Items needed are for 80% power at {options.gap:g} points, uncorrected.")
     compared = scope.of_runs(dict.fromkeys(run for pair in pairs for run in pair))
     return Result(
         table,
         _columns(scope, table),
         _finding(scope, table, options),
-        " ".join([*method, "Intervals are not corrected."]),
+        " ".join(method).strip(),
         compared.counts(),
         _notes(scope, whole, reworded) + (_TOTALS,) * (len(pairs) < len(asked)),
         _extras(scope, *pairs[0], whole, len(reworded) > 0) if len(pairs) == 1 else {},
+        intervals=paired_intervals(table),
+        details=paired_method(table),
     )
 
 
@@ -155,15 +155,15 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
         return "Nothing can be paired: no item has a score from two of these runs."
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
-    gap, unseen = _gap(scope, row, len(tested) > 1), f"a gap under {points(row['detectable'])} could go unseen"
+    gap, missed = _gap(scope, row), could_miss(row["detectable"])
     if len(tested) == 1:
-        verdict = f"{gap}." if len(found) else f"{gap}, which is not significant; {unseen}."
+        verdict = f"{gap}." if len(found) else f"{gap}, which is not significant; {missed}."
         return " ".join([verdict, *_follow_ups(row, options)])
     unit = "comparison" if scope.by or scope.within else "pair"
     if len(found):
         verdict = f"The gap is significant in {len(found):,} of {count(len(tested), unit)}. The widest: {gap}."
     else:
-        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The widest: {gap}; there {unseen}."
+        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The widest: {gap}; {missed}."
     if options.margin is not None:
         equivalent = int((tested["p_equivalence"] < ALPHA).sum())
         verdict += f" Equivalence within {options.margin:g} points is shown in {equivalent or 'none'} of them."
@@ -174,7 +174,7 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
     return verdict
 
 
-def _gap(scope: Scope, row: pd.Series, adjusted: bool) -> str:
+def _gap(scope: Scope, row: pd.Series) -> str:
     display = scope.study.display
     ahead, behind = ("b", "a") if row["difference"] < 0 else ("a", "b")
     first, second = (display.run(row[f"model_{side}"], row[f"condition_{side}"]) for side in (ahead, behind))
@@ -182,9 +182,8 @@ def _gap(scope: Scope, row: pd.Series, adjusted: bool) -> str:
     facets = {"group": scope.selection.by, "within": scope.selection.within}
     places = [group_name(scope, facet, row[key]) for key, facet in facets.items() if key in row]
     where = " within ".join(places) or count(row["n"], "shared item")
-    where += f" of {display.name(row['benchmark'])}" if len(scope.benchmarks) > 1 else ""
-    p = p_clause(row["p_adjusted"], "adjusted p" if adjusted and scope.selection.correction != "none" else "p")
-    evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {p}"
+    where += f" in {display.name(row['benchmark'])}" if len(scope.benchmarks) > 1 else ""
+    evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {deciding_p(scope, row)}"
     if abs(row["difference"]) < 1e-12:
         return f"{first} and {second} both score {percent(row['accuracy_a'])} on {where} (gap's {evidence})"
     verb = "score" if row[f"model_{ahead}"] == HUMANS else "scores"

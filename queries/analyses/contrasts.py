@@ -5,15 +5,15 @@ import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
-from ...data.wording import count, hundredths, p_clause, points
+from ...data.wording import hundredths, points
 from ...stats.clustered import cluster_interval, cluster_p, clustered_test
 from ...stats.contingency import Test, fisher
 from ...stats.intervals import ALPHA, detectable_gap, newcombe
 from ..analysis import analysis
-from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes, tests_used
 from ..needs import FACETS
 from ..scope import Scope
-from ..sentences import group_name, located
+from ..sentences import could_miss, deciding_p, group_name, located
 
 _FIELDS = [
     *("run", "panel", "group_a", "group_b", "n_a", "n_b", "accuracy_a", "accuracy_b"),
@@ -22,12 +22,18 @@ _FIELDS = [
 _COLUMNS = (
     Column("group_a", "A", "name"),
     Column("group_b", "B", "name"),
+    Column("n_a", "n A", "count"),
+    Column("n_b", "n B", "count"),
     Column("accuracy_a", "Accuracy A", "rate"),
     Column("accuracy_b", "Accuracy B", "rate"),
     Column("difference", "A − B", "points"),
     interval("points"),
     *P_COLUMNS,
     Column("test", "Test"),
+)
+_DETAILS = (
+    "Tests are two-sided. Independent right-or-wrong items get Fisher's; repeats, raters, shared pictures and partial "
+    "credit get the cluster-robust one, and intervals at the effective sample sizes."
 )
 
 
@@ -37,19 +43,17 @@ def contrasts(scope: Scope, _: NoOptions) -> Result:
     frame = pd.concat(pairs, ignore_index=True) if pairs else pd.DataFrame(columns=_FIELDS)
     frame = frame.sort_values(["run", "panel"], kind="stable")
     table = scope.named(corrected(frame, ["run", "panel"], scope.selection.correction))
-    method = (
-        "Independent right-or-wrong items get Fisher's exact test, two-sided; repeats, raters, shared pictures and "
-        "partial credit get a cluster-robust chi-square test. Intervals are Newcombe's 95% intervals at the "
-        "effective sample sizes, and are not corrected. "
-    )
+    used = tests_used(table)
     family = f"one run's pairs within one {scope.within.facet}" if scope.within else "one run's pairs"
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
         _finding(scope, table),
-        method + correction_method(table, family, scope.selection.correction),
+        f"Each pair gets a {used}. {correction_method(table, family, scope.selection.correction)}" * bool(used),
         scope.counts(),
         tuple(grouping_notes(scope)),
+        intervals="Intervals are uncorrected 95% Newcombe intervals.",
+        details=_DETAILS,
     )
 
 
@@ -89,16 +93,14 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     worse, better = (group_name(scope, scope.selection.by, row[key]) for key in sides)
     low, high = sorted(np.copysign(1, row["difference"]) * row[["low", "high"]].to_numpy(dtype=float))
     within = f" within {display.name(row['within'])}" if scope.within else ""
-    gap = f"accuracy is {points(row['difference'])} lower on {worse} than on {better}{within}"
-    gap = f"for {located(scope, row, ())}, {gap}"
-    evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {p_clause(row['p_adjusted'], 'adjusted p')}"
-    if len(found):
-        return (
-            f"The gap is significant in {len(found):,} of {count(len(tested), 'pair')}. The widest: {gap} ({evidence})."
-        )
+    who = located(scope, row, ())
+    gap = f"accuracy is {points(row['difference'])} lower on {worse} than on {better}{within} for {who}"
+    evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {deciding_p(scope, row)}"
+    missed = could_miss(row["detectable"])
     if not row["difference"]:
-        return f"Accuracy is the same in every pair, but a gap under {points(row['detectable'])} could go unseen."
-    return (
-        f"No pair differs significantly. The widest gap: {gap} ({evidence}); "
-        f"here a gap under {points(row['detectable'])} could go unseen."
-    )
+        return f"Accuracy is the same in every pair, but {missed}."
+    if len(tested) == 1:
+        return f"A{gap[1:]} ({evidence})" + ("." if len(found) else f", which is not significant; {missed}.")
+    if len(found):
+        return f"The gap is significant in {len(found):,} of {len(tested):,} pairs. The widest: {gap} ({evidence})."
+    return f"No pair differs significantly. The widest gap: {gap} ({evidence}); {missed}."

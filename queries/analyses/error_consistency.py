@@ -14,7 +14,7 @@ from ...stats.sandwich import Estimate
 from ..analysis import analysis
 from ..people import NO_PAIRS, PEOPLE, Answers, Pair, Pairs
 from ..scope import Scope
-from ..sentences import decimal, first_setting, setting, subject, with_interval
+from ..sentences import decimal, first_setting, in_setting, subject, with_interval
 
 _MOST_ENTRIES = 3_000_000  # pairs of people, times items
 _FIELDS = [
@@ -29,12 +29,12 @@ _COLUMNS = (
     Column("people_low", "95% interval for people", "number", "people_high"),
     Column("estimate", "Estimate"),
 )
-_METHOD = (
-    "Error consistency (Geirhos, Meding and Wichmann 2020) is Cohen's κ between two observers' rights and wrongs: 0 is "
-    "the overlap that their accuracies give by chance. Where every person answered nearly all items, it is the mean "
-    "over pairs of observers; where people answered different items, all pairs of answers are pooled into one κ. "
-    "Intervals are from a linearised jackknife, clustered by picture and by rater. Two observers whose accuracies "
-    "differ much cannot reach a high κ."
+_METHOD = "Error consistency (Geirhos, Meding and Wichmann 2020) is Cohen's κ of two observers' rights and wrongs."
+_INTERVALS = "Intervals are 95% jackknife intervals, clustered by picture and by rater."
+_DETAILS = (
+    "A κ of 0 is the overlap that the two accuracies give by chance. Where every person answered nearly all items, it "
+    "is the mean over pairs of observers; where people answered different items, their answers are pooled into one κ. "
+    "Two observers whose accuracies differ much cannot reach a high κ."
 )
 
 
@@ -45,10 +45,12 @@ def error_consistency(scope: Scope, _: NoOptions) -> Result:
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        setting(scope, table, "low") + _finding(scope, table),
+        in_setting(scope, table, "low", _finding(scope, table)),
         _METHOD,
         pairs.counts(),
         pairs.notes(),
+        intervals=_INTERVALS,
+        details=_DETAILS,
     )
 
 
@@ -88,6 +90,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if rows.empty:
         return "Scores vary too little to measure error consistency." if len(table) else NO_PAIRS
     best = rows.sort_values("kappa", kind="stable").iloc[-1]
-    people = f"; two people reach {decimal(best['people_kappa'])}" * pd.notna(best["people_kappa"])
-    lead = "The errors most like a person's are those of" if len(rows) > 1 else "Error consistency with a person:"
-    return f"{lead} {subject(scope, best)} (κ = {with_interval(best, 'kappa')}){people}."
+    people = f"; two people reach κ = {decimal(best['people_kappa'])}" * pd.notna(best["people_kappa"])
+    who, kappa = subject(scope, best), f"κ = {with_interval(best, 'kappa')}"
+    if len(rows) == 1:
+        return f"The error consistency of {who} with a person is {kappa}{people}."
+    return f"The errors most like a person's are those of {who} ({kappa}){people}."

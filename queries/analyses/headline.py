@@ -27,6 +27,7 @@ _COLUMNS = (
     Column("check", "Check"),
 )
 _FIELDS = (*(column.name for column in _COLUMNS), "value", "stated", "most", "text", "definition")
+_METHOD = "Each figure is computed as the benchmark's harness defines it."
 _AGREES, _DIFFERS = "agrees", "differs"
 
 
@@ -39,12 +40,12 @@ def headline(scope: Scope, _: NoOptions) -> Result:
     table = table.sort_values(["place", "best"], ascending=[True, False], kind="stable")
     table = table.drop(columns=["place", "best"]).reset_index(drop=True)
     definitions = table.groupby("definition", sort=False)["metric"].unique()
-    method = " ".join(f"{listing(metrics)}: {text}" for text, metrics in definitions.items())
+    details = " ".join(f"{listing(metrics)}: {text}" for text, metrics in definitions.items())
     notes = ["These figures are of whole runs: filters, scoring options and reviews do not change them."]
     if without := [scope.study.label(run) for run in scope.runs if not run.headlines]:
         notes.append(f"No headline metric is known for {listing(dict.fromkeys(without))}.")
     whole = scope.narrowed(where=(), apply_reviews="none").of_runs(run for run in scope.runs if run.headlines)
-    return Result(table, _COLUMNS, _finding(scope, table), method, whole.counts(), tuple(notes))
+    return Result(table, _COLUMNS, _finding(scope, table), _METHOD, whole.counts(), tuple(notes), details=details)
 
 
 def _row(run: Run, figure: Headline) -> dict[str, Any]:

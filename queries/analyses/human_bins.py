@@ -11,15 +11,19 @@ from ...data.result import RUN_COLUMNS, Column, Result
 from ...data.wording import percent
 from ...stats.binning import tied_bins
 from ..analysis import analysis
-from ..people import NO_PAIRS, PEOPLE, Answers, Pairs, people_answers, ungrouped
+from ..people import NO_PAIRS, PEOPLE, Answers, Pairs, people_answers
 from ..scope import Scope
-from ..sentences import first_setting, setting, subject
+from ..sentences import first_setting, in_setting, subject
 from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
 
 _COLUMNS = (
     Column("least", "People's accuracy (%)", "rate", "most"),
     Column("people", "People's mean", "rate"),
     *ACCURACY_COLUMNS[:-1],
+)
+_DETAILS = (
+    "People's accuracy on an item is the mean over its raters. Bins are of about equal size, but items with the same "
+    "accuracy stay in one."
 )
 
 
@@ -28,11 +32,10 @@ class Options:
     bins: int = option(5, "bins of people's accuracy; ties can leave fewer", "N")
 
 
-@analysis("Accuracy by people's difficulty", Options, PEOPLE)
+@analysis("Accuracy by people's difficulty", Options, PEOPLE, whole=True)
 def human_bins(scope: Scope, options: Options) -> Result:
     if not 2 <= options.bins <= 100:
         raise EvalsightError("--bins must be from 2 to 100.")
-    scope, notes = ungrouped(scope)
     pairs = Pairs(scope)
     people = list(dict.fromkeys(pair.people for pair in pairs))
     # Bins are cut on all of people's items, so that every model has the same ones.
@@ -45,17 +48,15 @@ def human_bins(scope: Scope, options: Options) -> Result:
     cells = tallies(models, ("run", "bin"), "(FROM picked JOIN placed USING (run, item))", placed=placed)
     about = placed.groupby(["run", "bin"])[["least", "most", "people"]].mean().reset_index()
     table = scope.named(about.merge(cells).assign(bin=lambda rows: rows["bin"] + 1))
-    method = (
-        "Items are ordered by people's accuracy, the mean over their raters, and cut into bins of about equal size. "
-        f"Items with the same accuracy stay in one bin, so sizes differ. {interval_method(cells)}"
-    )
     return Result(
         table,
         (*RUN_COLUMNS, *_COLUMNS),
-        setting(scope, table, "accuracy") + _finding(scope, table),
-        method,
+        in_setting(scope, table, "accuracy", _finding(scope, table)),
+        "Items are binned by people's accuracy.",
         pairs.counts(),
-        notes + pairs.notes(),
+        pairs.notes(),
+        intervals=interval_method(cells),
+        details=_DETAILS,
     )
 
 

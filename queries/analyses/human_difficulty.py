@@ -7,11 +7,11 @@ from ...data.options import NoOptions
 from ...data.result import RUN_COLUMNS, Column, Result, Table, interval
 from ...data.wording import count, percent
 from ..analysis import analysis
-from ..browsing import PASS_MARK
+from ..outcomes import PASS_MARK
 from ..people import PEOPLE, PER_RATER, selected_people
 from ..scope import Scope
-from ..sentences import first_setting
-from ..tallies import NOTHING_SCORED, tallies
+from ..sentences import first_setting, in_setting
+from ..tallies import NOTHING_SCORED, interval_method, tallies
 
 _MOST_BINS = 11
 _PER_ITEM = f"""
@@ -27,11 +27,9 @@ _COLUMNS = (
     interval("rate"),
     Column("by_all", "Solved by everyone", "count"),
 )
-_METHOD = (
-    "People's accuracy on an item is the mean over its raters. An item is solved if at least one rater is right, so "
-    "the share solved grows with the number of raters and is no accuracy. Its interval is Wilson's, at the effective "
-    "sample size where items share a picture."
-)
+_BIN_COLUMNS = (Column("least", "People's accuracy (%)", "rate", "most"), Column("items", "Items", "count"))
+_METHOD = "People's accuracy on an item is the mean over its raters; it is solved if any rater is right."
+_DETAILS = "The share solved grows with the number of raters, and is no accuracy."
 
 
 @analysis("Item difficulty for people", NoOptions, PEOPLE)
@@ -52,13 +50,19 @@ def human_difficulty(scope: Scope, _: NoOptions) -> Result:
         mark=PASS_MARK,
     )
     table = people.named(solved[["run", "panel", "grp", "items", "solved", "share", "low", "high"]].merge(about))
-    accuracy = people.sql(f"SELECT run, accuracy, raters FROM ({_PER_ITEM})")
+    accuracy = people.sql(f"SELECT run, accuracy, raters, best, worst FROM ({_PER_ITEM}) ORDER BY run")
     bins = Table("Items by people's accuracy", people.named(_histogram(accuracy)), (*RUN_COLUMNS, *_BIN_COLUMNS))
-    finding = _finding(people, people.named(accuracy.sort_values("run")))
-    return Result(table, (*people.columns(), *_COLUMNS), finding, _METHOD, people.counts(), extras={"bins": bins})
-
-
-_BIN_COLUMNS = (Column("least", "People's accuracy (%)", "rate", "most"), Column("items", "Items", "count"))
+    finding = _finding(people, people.named(accuracy))
+    return Result(
+        table,
+        (*people.columns(), *_COLUMNS),
+        finding,
+        _METHOD,
+        people.counts(),
+        extras={"bins": bins},
+        intervals=interval_method(solved),
+        details=_DETAILS,
+    )
 
 
 def _histogram(items: pd.DataFrame) -> pd.DataFrame:
@@ -73,15 +77,9 @@ def _finding(scope: Scope, items: pd.DataFrame) -> str:
     rows = first_setting(items, "accuracy")
     if rows.empty:
         return NOTHING_SCORED
-    run = next(
-        run for run in scope.runs if (run.benchmark, run.condition) == tuple(rows.iloc[0][["benchmark", "condition"]])
+    anyone, everyone = ((rows[end] >= PASS_MARK).mean() for end in ("best", "worst"))
+    finding = (
+        f"At least one person solved {percent(anyone)} of the {count(len(rows), 'item')}, and every rater solved "
+        f"{percent(everyone)}; on an average item, {percent(rows['accuracy'].mean())} of people are right."
     )
-    query = f"SELECT count_if(best >= $mark), count_if(worst >= $mark) FROM ({_PER_ITEM})"
-    anyone, everyone = scope.of_runs([run]).sql(query, mark=PASS_MARK).iloc[0]
-    display = scope.study.display
-    where = f" of {display.name(run.benchmark)} under {display.name(run.condition)}" * (len(scope.runs) > 1)
-    return (
-        f"At least one person solved {percent(anyone / len(rows))} of the {count(len(rows), 'item')}{where}, and every "
-        f"rater solved {percent(everyone / len(rows))}; on an average item, "
-        f"{percent(rows['accuracy'].mean())} of people are right."
-    )
+    return in_setting(scope, items, "accuracy", finding)

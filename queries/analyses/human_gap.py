@@ -8,17 +8,16 @@ import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
-from ...data.wording import count, hundredths, p_clause
+from ...data.wording import count, hundredths
 from ...stats.intervals import ALPHA
 from ...stats.observers import gap_difference
 from ..analysis import analysis
-from ..group_tests import corrected, correction_method, grouping_notes
-from ..grouping import MISSING
-from ..people import PEOPLE_AND_FACETS, Pair, Pairs, ungrouped
+from ..group_tests import across_runs, across_runs_method, grouping_notes
+from ..grouping import MISSING, REST
+from ..people import PEOPLE_AND_FACETS, Pair, Pairs
 from ..scope import Scope
-from ..sentences import group_name, located
+from ..sentences import deciding_p, first_setting, group_name, in_setting, subject
 
-REST = "the rest"
 _FIELDS = ["run", "panel", "group_a", "group_b", "n", "model_gap", "people_gap", "difference", "low", "high", "p"]
 _COLUMNS = (
     Column("group_a", "A", "name"),
@@ -30,29 +29,33 @@ _COLUMNS = (
     interval("points"),
     *P_COLUMNS,
 )
-_METHOD = (
-    "An interaction test on the items that both answered, each item weighing the same: the model's gap between A and "
-    "B, minus people's. With more than two groups, each is set against the rest. The t interval and test are "
-    "clustered by picture and by rater, each with its own degrees of freedom, and undefined where a group has a "
-    "single picture. Gaps are in points, so an observer near 0% or 100% has little room for one. "
+_METHOD = "The model's gap minus people's gets a t test, clustered by picture and by rater."
+_DETAILS = (
+    "This is an interaction test on the items that both answered, each item weighing the same. With more than two "
+    "groups, each is set against the rest. Pictures and raters each have their own degrees of freedom, and the test is "
+    "undefined where a group has a single picture. Gaps are in points, so an observer near 0% or 100% has little room "
+    "for one."
 )
 
 
 @analysis("Category gaps: models against people", NoOptions, PEOPLE_AND_FACETS, grouped=True)
 def human_gap(scope: Scope, _: NoOptions) -> Result:
     assert scope.by is not None
-    pairs = Pairs(ungrouped(scope)[0].of_runs(scope.runs))
+    pairs = Pairs(scope.ungrouped().of_runs(scope.runs))
     scope.note_only([run for pair in pairs for run in (pair.run, pair.people)])
     groups = scope.sql(f"SELECT item, panel, grp FROM item_groups WHERE grp != {MISSING} ORDER BY ALL")
     rows = [row for pair in pairs for row in _gaps(scope, pair, groups)]
-    table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
+    table = across_runs(scope.named(pd.DataFrame(rows, columns=_FIELDS)), scope.selection.correction)
+    family, moves = across_runs_method(table, scope.selection.correction)
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        _finding(scope, table),
-        _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction),
+        in_setting(scope, table, "p", _finding(scope, table)),
+        f"{_METHOD} {family}",
         pairs.counts(),
         (*pairs.notes(), *grouping_notes(scope)),
+        intervals="Intervals are uncorrected 95% t intervals.",
+        details=f"{_DETAILS} {moves}".strip(),
     )
 
 
@@ -73,22 +76,13 @@ def _gaps(scope: Scope, pair: Pair, groups: pd.DataFrame) -> Iterator[dict[str, 
             found = gap_difference(leads, weights, a[place], picture, rater)
             gaps = (each[a].mean() - each[b].mean() for each in (pair.score, answers.accuracy))
             labels = scope.by.label(code), scope.by.label(codes[1]) if two else REST
-            values = (
-                pair.run.run,
-                panel,
-                *labels,
-                int(inside.sum()),
-                *gaps,
-                found.value,
-                found.low,
-                found.high,
-                found.p,
-            )
+            cell = pair.run.run, panel, *labels, int(inside.sum())
+            values = (*cell, *gaps, found.value, found.low, found.high, found.p)
             yield dict(zip(_FIELDS, values, strict=True))
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
-    tested = table.dropna(subset="p")
+    tested = first_setting(table, "p")
     if tested.empty:
         needs = f"two values of {scope.selection.by} that people and a model answered, and scores that vary"
         return f"Nothing can be tested: that needs {needs}."
@@ -99,8 +93,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         hundredths(row[key], signed=True) for key in ("model_gap", "people_gap", "difference", "low", "high")
     )
     gap = (
-        f"accuracy on {a} minus that on {b} is {model} points for {located(scope, row)} and {people} for people "
-        f"(difference {difference}, 95% interval {low} to {high}; {p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"accuracy on {a} minus that on {b} is {model} points for {subject(scope, row)} and {people} for people "
+        f"(difference {difference}, 95% interval {low} to {high}; {deciding_p(scope, row)})"
     )
     if found.empty:
         return f"No model's gap differs significantly from people's, which does not show them equal. The widest: {gap}."

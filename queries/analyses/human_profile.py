@@ -7,14 +7,15 @@ import pandas as pd
 
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, Table, interval
-from ...data.wording import count, p_clause
+from ...data.wording import count
 from ...stats.correlation import correlation
-from ..analysis import analysis
-from ..group_tests import corrected, correction_method
+from ...stats.intervals import ALPHA
+from ..analysis import NO_GROUPS, analysis
+from ..group_tests import across_runs, across_runs_method
 from ..grouping import MISSING
-from ..people import PEOPLE_AND_FACETS, reference_for, selected_models, selected_people, ungrouped
+from ..people import PEOPLE_AND_FACETS, reference_for, selected_models, selected_people
 from ..scope import Scope
-from ..sentences import first_setting, setting, subject, with_interval
+from ..sentences import deciding_p, first_setting, in_setting, subject, with_interval
 from ..tallies import tallies
 
 _ALL = "all levels"
@@ -26,10 +27,10 @@ _POINT_COLUMNS = (
     Column("people", "People's accuracy", "rate"),
     Column("people_n", "People's n", "count"),
 )
-_METHOD = (
-    "A model's accuracy in each group, or under each condition, is correlated with people's there. The two need not "
-    "have seen the same pictures. Every point weighs the same, and the interval is Fisher's, with the points as the "
-    "sample. Levels of one degradation are no random sample, so over conditions read r as a description. "
+_DETAILS = (
+    "A model and people need not have seen the same pictures. Every point weighs the same, and the points are the "
+    "sample of the t test and the interval. Levels of one degradation are no random sample, so over conditions read r "
+    "as a description."
 )
 
 
@@ -42,14 +43,15 @@ class Options:
 def human_profile(scope: Scope, options: Options) -> Result:
     scope.note_only([*selected_models(scope), *selected_people(scope)])
     if levels := options.over == "conditions":
-        scope, _ = ungrouped(scope)
+        notes, scope = (NO_GROUPS,) * bool(scope.by or scope.within), scope.ungrouped()
     else:
+        notes = ("This analysis has no panels; to see one, filter the items (--where).",) * bool(scope.within)
         scope = scope.narrowed(by=scope.selection.by or scope.main_facet(), within=None)
     both = scope.of_runs(dict.fromkeys([*selected_models(scope), *selected_people(scope)]))
     points = _points(both, levels)
     runs = (points.assign(condition=_ALL) if levels else points).groupby(_FIELDS[:3], sort=False)
     table = pd.DataFrame([_correlate(own) for _, own in runs], columns=_FIELDS)
-    table = corrected(table, ["benchmark"], scope.selection.correction)
+    table = across_runs(table, scope.selection.correction)
     columns = (
         *scope.columns()[:3],
         Column("n", "Conditions" if levels else "Groups", "count"),
@@ -59,10 +61,18 @@ def human_profile(scope: Scope, options: Options) -> Result:
         Column("spearman", "Spearman ρ", "number"),
         *[Column("test", "Test")] * bool(table["p"].isna().any()),
     )
-    method = _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction)
+    family, moves = across_runs_method(table, scope.selection.correction)
     extras = {"points": Table("Accuracy beside people's", points, (*scope.columns(), *_POINT_COLUMNS))}
     return Result(
-        table, columns, setting(scope, table, "r") + _finding(scope, table), method, both.counts(), extras=extras
+        table,
+        columns,
+        in_setting(scope, table, "r", _finding(scope, table)),
+        f"A model's accuracy is correlated with people's across {options.over}. {family}",
+        both.counts(),
+        notes,
+        extras,
+        intervals="Intervals are uncorrected 95% Fisher intervals.",
+        details=f"{_DETAILS} {moves}".strip(),
     )
 
 
@@ -96,7 +106,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     over = f"{count(best['n'], 'value')} of {scope.selection.by}" if scope.by else count(best["n"], "condition")
     who = subject(scope, best) if scope.by else scope.study.display.name(best["model"])
     r = f"r = {with_interval(best, 'r')}"
-    r += f"; {p_clause(best['p_adjusted'], 'adjusted p')}" * pd.notna(best["p_adjusted"])
+    r += f"; {deciding_p(scope, best)}" * pd.notna(best["p_adjusted"])
+    doubt = ", which is not significant" * bool(best["p_adjusted"] >= ALPHA)
     if len(rows) == 1:
-        return f"Over {over}, the accuracy of {who} correlates with people's at {r}."
-    return f"Over {over}, the accuracy of {who} correlates most with people's ({r})."
+        return f"The accuracy of {who} correlates with people's over {over} at {r}{doubt}."
+    return f"The accuracy of {who} has the highest correlation with people's over {over} ({r}){doubt}."

@@ -12,10 +12,10 @@ from ...data.wording import count
 from ...stats.correlation import correlation, noise_ceiling, rest_means
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..group_tests import corrected, correction_method
+from ..group_tests import across_runs, across_runs_method
 from ..people import NO_PAIRS, PEOPLE, Answers, Pair, Pairs
 from ..scope import Scope
-from ..sentences import decimal, first_setting, setting, subject, with_interval
+from ..sentences import decimal, first_setting, in_setting, subject, with_interval
 
 _FIELDS = [
     *("run", "panel", "grp", "n", "r", "low", "high", "p", "spearman", "spearman_low", "spearman_high", "undefined"),
@@ -31,12 +31,14 @@ _COLUMNS = (
     Column("person_r", "One person", "number"),
     Column("ceiling", "Noise ceiling", "number"),
 )
-_METHOD = (
-    "People's accuracy on an item is the mean over its raters, under the models' scoring rules. Each model's score is "
-    "correlated with it across items: Pearson's r with Fisher's interval, and Spearman's ρ with Bonett and Wright's; "
-    "both widen where items share a picture. The fair reference is one person: the correlation of each answer with the "
-    "mean of the other raters of its item, clustered by picture and rater. The noise ceiling, the square root of the "
-    "Spearman-Brown split-half reliability, is what the true difficulty would reach; no right-or-wrong scorer can. "
+_METHOD = "Each model's score is correlated with people's accuracy across items."
+_INTERVALS = "Intervals are 95%: Fisher's for r, Bonett and Wright's for ρ."
+_DETAILS = (
+    "People's accuracy on an item is the mean over its raters, under the models' scoring rules. The test is the t test "
+    "of Pearson's r; it and both intervals widen where items share a picture. The fair reference is one person: the "
+    "correlation of each answer with the mean of the other raters of its item, clustered by picture and rater. The "
+    "noise ceiling, the square root of the Spearman-Brown split-half reliability, is what the true difficulty would "
+    "reach; no right-or-wrong scorer can."
 )
 
 
@@ -44,18 +46,18 @@ _METHOD = (
 def humans(scope: Scope, _: NoOptions) -> Result:
     pairs, references = Pairs(scope), functools.cache(_references)
     rows = [_correlations(pair) | references(pair.answers) for pair in pairs]
-    table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
+    table = across_runs(scope.named(pd.DataFrame(rows, columns=_FIELDS)), scope.selection.correction)
+    family, moves = across_runs_method(table, scope.selection.correction)
+    why = [Column("undefined", "Undefined because")] * table["undefined"].notna().any().item()
     return Result(
         table,
-        (
-            *scope.columns(),
-            *_COLUMNS,
-            *[Column("undefined", "Undefined because")] * table["undefined"].notna().any().item(),
-        ),
-        setting(scope, table, "r") + _finding(scope, table),
-        _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction),
+        (*scope.columns(), *_COLUMNS, *why),
+        in_setting(scope, table, "r", _finding(scope, table)),
+        f"{_METHOD} {family}",
         pairs.counts(),
         pairs.notes(),
+        intervals=_INTERVALS,
+        details=f"{_DETAILS} {moves}".strip(),
     )
 
 
@@ -79,11 +81,13 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     rows = first_setting(table, "r")
     if rows.empty:
         return f"No correlation is defined: {table['undefined'].iloc[0]}." if len(table) else NO_PAIRS
-    best = rows.sort_values("r", kind="stable").iloc[-1]
     found = rows[(rows["p_adjusted"] < ALPHA) & (rows["r"] > 0)]
+    best = (found if len(found) else rows).sort_values("r", kind="stable").iloc[-1]
     models, total = found["model"].nunique(), rows["model"].nunique()
     closest = f"{subject(scope, best)} (r = {with_interval(best, 'r')})"
-    person = f"; one person against the rest reaches {decimal(best['person_r'])}" * pd.notna(best["person_r"])
+    person = f"; one person against the rest reaches r = {decimal(best['person_r'])}" * pd.notna(best["person_r"])
+    if found.empty and len(rows) == 1:
+        return f"The errors of {closest} are not shown to follow people's{person}."
     if found.empty:
         return f"No model's errors are shown to follow people's; the highest correlation is that of {closest}{person}."
     if len(rows) == 1:

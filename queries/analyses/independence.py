@@ -6,15 +6,22 @@ import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, Table
-from ...data.wording import count, listing, p_clause, points
+from ...data.wording import points
 from ...stats.clustered import cluster_p, cluster_residuals, clustered_test
 from ...stats.contingency import count_test, pearson
 from ...stats.intervals import ALPHA, detectable_gap
 from ..analysis import analysis
-from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes
+from ..group_tests import (
+    Groups,
+    across_runs,
+    across_runs_method,
+    comparable_groups,
+    grouping_notes,
+    tests_used,
+)
 from ..needs import FACETS
 from ..scope import Scope
-from ..sentences import located
+from ..sentences import could_miss, deciding_p, first_setting, group_name, in_setting, subject
 
 _FIELDS = ["run", "panel", "group", "n", "chi2", "df", "p_chi2", "cramers_v", "spread", "detectable", "test", "p"]
 _COLUMNS = (
@@ -25,6 +32,12 @@ _COLUMNS = (
     Column("cramers_v", "Cramér's V", "number"),
     *P_COLUMNS,
     Column("test", "Test"),
+)
+_DETAILS = (
+    "Independent right-or-wrong items get Pearson's chi-square test, or Fisher's exact or a Monte Carlo test where an "
+    "expected count is under 5. Repeats, raters, shared pictures and partial credit get a cluster-robust chi-square "
+    "test; Pearson's χ² and Cramér's V then only describe, and a group's residual is the z of that test against the "
+    "rest."
 )
 
 
@@ -39,23 +52,20 @@ def independence(scope: Scope, _: NoOptions) -> Result:
         residuals += cells[:1] if scope.by.multiple else cells
     frame = pd.DataFrame(tests, columns=_FIELDS).sort_values(["run", "panel"], kind="stable")
     table = scope.named(frame if scope.by.multiple else frame.drop(columns="group"))
-    table = corrected(table, ["benchmark"], scope.selection.correction)
-    method = (
-        "Each run is tested alone. Independent right-or-wrong items get Pearson's chi-square test, or Fisher's exact "
-        "or a Monte Carlo test where an expected count is under 5. Repeats, raters, shared pictures and partial "
-        "credit get a cluster-robust chi-square test; Pearson's χ² and Cramér's V then only describe, and a "
-        "group's residual is the z of that test against the rest. "
-    )
+    table = across_runs(table, scope.selection.correction)
+    family, moves = across_runs_method(table, scope.selection.correction)
+    used = tests_used(table)
     adjusted = scope.named(pd.DataFrame(residuals, columns=["run", "panel", "group", "residual"]))
     columns = (*scope.columns(), Column("residual", "Adjusted residual", "number"))
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        _finding(scope, table),
-        method + correction_method(table, "all of a benchmark's tests in this table", scope.selection.correction),
+        in_setting(scope, table, "p", _finding(scope, table)),
+        f"Each run gets a {used}. {family}" * bool(used),
         scope.counts(),
         tuple(grouping_notes(scope)),
         {"residuals": Table("Adjusted residuals", adjusted, columns)},
+        details=f"{_DETAILS} {moves}".strip(),
     )
 
 
@@ -87,25 +97,27 @@ def _test(groups: Groups) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
-    facet, display = scope.selection.by, scope.study.display
-    tested = table.dropna(subset="p")
+    facet, tested = scope.selection.by, first_setting(table, "p")
     if tested.empty:
         return f"Nothing can be tested: that needs two values of {facet}, and scores that vary."
-    runs = ["benchmark", "model", "condition"]
-    found = tested[tested["p_adjusted"] < ALPHA]
+    found, runs = tested[tested["p_adjusted"] < ALPHA], tested["model"].nunique()
     if found.empty:
-        return (
-            f"No run shows a significant effect of {facet} ({p_clause(tested['p_adjusted'].min(), 'least adjusted p')})"
-            f", but a gap under {points(tested['detectable'].median())} between two typical groups could go unseen."
-        )
-    strongest = found.sort_values("cramers_v").iloc[-1]
-    names = [display.run(model, condition) for _, model, condition in found[runs].drop_duplicates().to_numpy()]
-    total = len(tested[runs].drop_duplicates())
-    who = listing(names) if len(set(names)) == len(names) < 3 else f"{len(names)} of {count(total, 'run')}"
-    who = f"{who}, most for {located(scope, strongest, ())}" if len(names) > 1 else located(scope, strongest, ())
-    within = f" within {display.name(strongest['within'])}" if scope.within else ""
-    span = f"between {display.name(strongest['group'])} and the rest" if "group" in table else "from best to worst"
-    return (
-        f"Accuracy depends on {facet} for {who}{within}: {points(strongest['spread'])} {span} "
-        f"({strongest['test']} test, {p_clause(strongest['p_adjusted'], 'adjusted p')})."
-    )
+        row = tested.sort_values("p", kind="stable").iloc[0]
+        who = subject(scope, row, ()) if runs == 1 else f"any of {runs:,} runs"
+        evidence = f"smallest {deciding_p(scope, row)}" if len(tested) > 1 else _evidence(scope, row)
+        missed = could_miss(tested["detectable"].median())
+        verdict = f"Accuracy does not differ significantly by {facet} for {who} ({evidence})"
+        return f"{verdict}; between typical groups, {missed}."
+    row, differing = found.sort_values("cramers_v", kind="stable").iloc[-1], found["model"].nunique()
+    who = subject(scope, row, ())
+    if runs > 1:
+        who = f"{differing:,} of {runs:,} runs, {'most strongly for' if differing > 1 else 'namely'} {who}"
+    within = f" within {scope.study.display.name(row['within'])}" if scope.within else ""
+    span = "from the best group to the worst"
+    if "group" in table:
+        span = f"between {group_name(scope, facet, row['group'])} and the rest"
+    return f"Accuracy differs by {facet} for {who}{within}: {points(row['spread'])} {span} ({_evidence(scope, row)})."
+
+
+def _evidence(scope: Scope, row: pd.Series) -> str:
+    return f"{row['test']} test, {deciding_p(scope, row)}"

@@ -35,10 +35,11 @@ def judge_rules(scope: Scope, _: NoOptions) -> Result:
         table,
         (*scope.columns(), Column("rule", "Accepted by"), Column("place", "Place", "count"), *ACCURACY_COLUMNS),
         _finding(scope, table, keys),
-        "Every run is scored again under each rule. Places follow the accuracies within one condition, whether or "
-        f"not their gaps are significant; `ranks` with --judge tests them. {interval_method(cells)}",
+        "Every run is scored again under each rule; places follow the accuracies, untested.",
         own.counts(),
         left_out(scope),
+        intervals=interval_method(cells),
+        details="Places are within one condition. `ranks` with --judge tests their gaps.",
     )
 
 

@@ -9,11 +9,11 @@ from ...data.wording import count, percent
 from ...stats.intervals import Floats
 from ...stats.kappa import kappa, kappa_interval, kappa_size, scaled_influences
 from ..analysis import analysis
-from ..browsing import PASS_MARK
+from ..outcomes import PASS_MARK
 from ..picking import as_grouped
 from ..scope import Scope
-from ..sentences import located
-from ..tallies import CELL, interval_method, tallies
+from ..sentences import located, with_interval
+from ..tallies import CELL, tallies
 from ..verdicts import JUDGES, NO_JUDGES, as_judged, judged, left_out, verdict_pairs
 
 _KEYS = [*CELL, "judge_a", "judge_b"]
@@ -62,17 +62,22 @@ def judges(scope: Scope, _: NoOptions) -> Result:
             high=high,
         )
     )
-    method = (
-        "Agreement is the share of a run's replies, among those that both judges saw, on which their verdicts match. "
-        f"{interval_method(agreeing)} Cohen's κ is the agreement beyond chance; its interval is Jeffreys', "
-        "at the effective sample size where replies are clustered."
-    )
     notes = {
         f"A graded verdict counts as accepting from {PASS_MARK:g} up.": counts["graded"].any(),
         "κ is undefined where both judges give every reply the same verdict.": table["kappa"].isna().any(),
     }
+    clustered = ", at the effective sample size" * (not agreeing["independent"].all())
     said = (*left_out(scope), *(note for note, applies in notes.items() if applies))
-    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, own.counts(), said)
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table),
+        "Agreement is the share of matching verdicts, and Cohen's κ the agreement beyond chance.",
+        own.counts(),
+        said,
+        intervals=f"Intervals are 95%: Wilson's for agreement and Jeffreys' for κ{clustered}.",
+        details="Two judges are compared on the replies of a run that both saw.",
+    )
 
 
 def _effective_n(scope: Scope, replies: str, counts: pd.DataFrame, otherwise: Floats) -> Floats:
@@ -91,8 +96,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     row = table.sort_values("agreement", kind="stable").iloc[0]
     who = f"{display.name(row['judge_a'])} and {display.name(row['judge_b'])}"
     replies = f"{count(row['n'], 'reply', 'replies')} of {located(scope, row)}"
-    beyond = f"κ = {row['kappa']:z.2f}, 95% interval {row['low']:z.2f} to {row['high']:z.2f}".replace("-", "−")
-    beyond = "κ is undefined" if np.isnan(row["kappa"]) else beyond
+    beyond = "κ is undefined" if np.isnan(row["kappa"]) else f"κ = {with_interval(row, 'kappa')}"
     if len(table) == 1:
         return f"The judges {who} agree on {percent(row['agreement'])} of {replies} ({beyond})."
     if row["agreement"] == 1:

@@ -16,9 +16,9 @@ from ...stats.intervals import ALPHA
 from ...stats.logistic import odds_ratio, trend_test
 from ..analysis import analysis
 from ..needs import Need
-from ..people import people_of, selected_people, ungrouped
+from ..people import people_of, selected_people
 from ..scope import Scope
-from ..sentences import decimal, first_setting, with_interval
+from ..sentences import decimal, first_setting, in_setting, with_interval
 from ..tallies import ACCURACY_COLUMNS, tallies
 
 # Measures by the names that files give them; a time comes with its size in seconds.
@@ -42,18 +42,23 @@ _COLUMNS = (
     Column("time_rho", "ρ of time with order", "number"),
     Column("p_time", "p for time", "p"),
 )
-_METHOD = (
-    "Logistic regression of a right answer on its place in the rater's session, with errors clustered by rater and by "
-    "picture; that p decides. The Cochran-Armitage trend test stands beside it, and treats answers as independent. "
-    "Response time gets Spearman's ρ with the place, clustered likewise. Places count every trial that was shown, "
-    "scored or not. If order was not randomised, or weaker raters left early, a trend need not be learning."
+_METHOD = "Logistic regression of a right answer on its place in the session, clustered by rater and by picture."
+_DETAILS = (
+    "That p decides. The Cochran-Armitage trend test stands beside it, and treats answers as independent. Response "
+    "time gets Spearman's ρ with the place, clustered likewise. Places count every trial that was shown, scored or "
+    "not. If order was not randomised, or weaker raters left early, a trend need not be learning."
 )
+# Some files number the first trial 0.
 _ROWS = """(
-    SELECT picked.*, place.value AS place, time.value * scale AS time
-    FROM picked JOIN named USING (run)
-    JOIN measures place ON place.response = picked.response AND place.name = order_name
+    WITH places AS (
+        SELECT response, value AS place, least(min(value) OVER (PARTITION BY run), 1) AS opening
+        FROM measures JOIN responses USING (response) JOIN named USING (run)
+        WHERE name = order_name
+    )
+    SELECT picked.*, place, time.value * scale AS time
+    FROM picked JOIN named USING (run) JOIN places USING (response)
     LEFT JOIN measures time ON time.response = picked.response AND time.name = time_name
-    WHERE place.value <= coalesce($first::DOUBLE, 'infinity'))"""
+    WHERE place - opening < coalesce($first::DOUBLE, 'infinity'))"""
 
 
 def _measure(run: Run, wanted: tuple[str, ...]) -> str:
@@ -72,25 +77,35 @@ class Options:
     first: int | None = option(None, "only each rater's first N trials", "N")
 
 
-@analysis("Learning over a session", Options, ORDERED)
+@analysis("Learning over a session", Options, ORDERED, whole=True)
 def learning(scope: Scope, options: Options) -> Result:
     if options.first is not None and options.first < 2:
         raise EvalsightError("--first must be at least 2.")
     scope.note_only(selected_people(scope))
-    scope, notes = ungrouped(scope)
     people = scope.of_runs(run for run in selected_people(scope) if _measure(run, _ORDERS))
     named = _measure_names(people.runs)
     values = {"named": named, "first": options.first}
     answers = people.sql(f"FROM {_ROWS} WHERE score IS NOT NULL ORDER BY response", **values)
     table = people.named(pd.DataFrame([_tests(own) for _, own in answers.groupby("run")], columns=_FIELDS))
     counts = people.counts()
+    notes: tuple[str, ...] = ()
     if left := counts.scored - len(answers):
         why = "with no known order" + (f", or past trial {options.first}" if options.first else "")
         notes += (f"Left out: {count(left, 'answer')} {why}.",)
     unit = "as in the file" if named["time_name"].isin(_TIMES_OF_NO_UNIT).any() else "s"
     columns = (Column("trials", "Trial"), *ACCURACY_COLUMNS[:-2], Column("time", f"Median time ({unit})", "number"))
     extras = {"trials": Table("Accuracy by trial", _blocks(people, answers, values), (*RUN_COLUMNS, *columns))}
-    return Result(table, (*RUN_COLUMNS, *_COLUMNS), _finding(people, table), _METHOD, counts, notes, extras)
+    return Result(
+        table,
+        (*RUN_COLUMNS, *_COLUMNS),
+        in_setting(people, table, "p", _finding(table)),
+        _METHOD,
+        counts,
+        notes,
+        extras,
+        intervals="Intervals are 95%: t for odds ratios, Wilson for accuracies.",
+        details=_DETAILS,
+    )
 
 
 def _measure_names(runs: list[Run]) -> pd.DataFrame:
@@ -130,16 +145,15 @@ def _blocks(scope: Scope, answers: pd.DataFrame, values: dict[str, Any]) -> pd.D
     return scope.named(blocks.assign(trials=labels))
 
 
-def _finding(scope: Scope, table: pd.DataFrame) -> str:
+def _finding(table: pd.DataFrame) -> str:
     rows = first_setting(table, "p")
     if rows.empty:
         return f"No trend can be tested: {table['undefined'].iloc[0] if len(table) else 'no answer has a known order'}."
-    row, display = rows.iloc[0], scope.study.display
+    row = rows.iloc[0]
     trend = "shows no significant trend" if row["p"] >= ALPHA else "rises" if row["odds_ratio"] > 1 else "falls"
-    where = f" on {display.name(row['benchmark'])} under {display.name(row['condition'])}" * (len(table) > 1)
     step = "trial" if row["step"] == 1 else f"{row['step']} trials"
     speed = f"; they get {'faster' if row['time_rho'] < 0 else 'slower'} (ρ = {decimal(row['time_rho'])})"
     return (
-        f"People's accuracy{where} {trend} over a session (odds ratio per {step} {with_interval(row, 'odds_ratio')}; "
+        f"People's accuracy {trend} over a session (odds ratio per {step} {with_interval(row, 'odds_ratio')}; "
         f"{p_clause(row['p'])}){speed if row['p_time'] < ALPHA else ''}."
     )

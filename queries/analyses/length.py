@@ -6,20 +6,22 @@ import numpy as np
 import pandas as pd
 
 from ...data.result import P_COLUMNS, Column, Result, interval
-from ...data.wording import count, p_clause
+from ...data.wording import count
 from ...stats.intervals import ALPHA
 from ...stats.logistic import odds_ratio
 from ..analysis import analysis
-from ..group_tests import corrected, correction_method
+from ..group_tests import across_runs, across_runs_method
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths
 from ..scope import Scope
-from ..sentences import first_setting, setting, subject, with_interval
+from ..sentences import deciding_p, first_setting, in_setting, subject, with_interval
 
 _FIELDS = ["run", "panel", "grp", "n", "shortest", "longest", "median", "odds_ratio", "low", "high", "p", "test"]
-_METHOD = (
-    "Logistic regression of the score on log2 length, for each run alone: the odds ratio is the change in the odds of "
-    "a right answer when length doubles. Intervals are 95% Wald intervals, clustered by picture where there are "
-    "repeats, shared pictures or partial credit. It is an association, not an effect: hard items draw long replies. "
+_CLUSTERED = "logistic, clustered"
+_METHOD = "Each run gets a logistic regression of the score on log2 length."
+_DETAILS = (
+    "The odds ratio is the change in the odds of a right answer when length doubles. Errors are clustered by picture "
+    "where there are repeats, shared pictures or partial credit. It is an association, not an effect: hard items draw "
+    "long replies."
 )
 
 
@@ -40,7 +42,7 @@ def length(scope: Scope, options: LengthOptions) -> Result:
     fits = pd.DataFrame([_fit(own) for _, own in sums.groupby(["run", "panel", "grp"])], columns=_FIELDS)
     if not (scope.by or scope.within):
         fits = fits.join(lengths.apart[["empty", "trimmed"]], on="run")
-    table = corrected(lengths.named(fits), ["benchmark"], scope.selection.correction)
+    table = across_runs(lengths.named(fits), scope.selection.correction)
     columns = (
         Column("n", "n", "count"),
         Column("median", f"Median {lengths.name}", "count"),
@@ -51,8 +53,16 @@ def length(scope: Scope, options: LengthOptions) -> Result:
         *[Column("trimmed", "Trimmed", "count")] * options.trim,
         Column("test", "Test"),
     )
-    method = _METHOD + correction_method(table, "a benchmark's rows in this table", scope.selection.correction)
-    return lengths.result(table, columns, setting(scope, table, "p") + _finding(lengths, table), method)
+    family, moves = across_runs_method(table, scope.selection.correction)
+    clustered = ", clustered by picture" * bool((table["test"] == _CLUSTERED).any())
+    return lengths.result(
+        table,
+        columns,
+        in_setting(scope, table, "p", _finding(lengths, table)),
+        f"{_METHOD} {family}",
+        intervals=f"Intervals are uncorrected 95% Wald intervals{clustered}.",
+        details=f"{_DETAILS} {moves}".strip(),
+    )
 
 
 def _fit(sums: pd.DataFrame) -> dict[str, Any]:
@@ -60,7 +70,7 @@ def _fit(sums: pd.DataFrame) -> dict[str, Any]:
     clustered = picture[0] >= 0
     rater = sums["rater"].fillna(0).to_numpy(np.int64)
     odds = odds_ratio(np.log2(size), total, n, picture if clustered else None, rater)
-    test = f"undefined: {odds.why}" if odds.why else "logistic, clustered" if clustered else "logistic"
+    test = f"undefined: {odds.why}" if odds.why else _CLUSTERED if clustered else "logistic"
     sizes = size.min(), size.max(), np.median(np.repeat(size, n))
     cell = (sums[key].iloc[0] for key in _FIELDS[:3])
     values = (*cell, int(n.sum()), *sizes, odds.value, odds.low, odds.high, odds.p)
@@ -73,18 +83,17 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
         return f"The odds ratio is {table['test'].iloc[0]}." if len(table) else NO_LENGTHS
     found = rows[rows["p_adjusted"] < ALPHA]
     row = (found if len(found) else rows).sort_values("p", kind="stable").iloc[0]
-    evidence = (
-        f"{subject(lengths.scope, row)} (odds ratio per doubling of {lengths.name} {with_interval(row, 'odds_ratio')}; "
-        f"{p_clause(row['p_adjusted'], 'adjusted p')})"
-    )
+    odds = f"odds ratio per doubling of {lengths.name}: {with_interval(row, 'odds_ratio')}"
+    evidence = f"{subject(lengths.scope, row)} ({odds}; {deciding_p(lengths.scope, row)})"
     unit = "group" if "group" in rows or "within" in rows else "run"
     if found.empty:
-        where = f"in any {unit}; the closest is" if len(rows) > 1 else "for"
+        where = f"in any {unit}; the smallest p is for" if len(rows) > 1 else "for"
         return f"Length and accuracy are not significantly linked {where} {evidence}."
     alike = (found["odds_ratio"] < 1) == (row["odds_ratio"] < 1)
     way, other = ("less", "more") if row["odds_ratio"] < 1 else ("more", "less")
     if len(rows) == 1:
         return f"Longer replies are right {way} often for {evidence}."
     among = f"{alike.sum()} of {count(len(rows), unit)}{' tested' * bool(table['p'].isna().any())}"
-    reverse = f" (and {other} often in {(~alike).sum()})" * (not alike.all())
-    return f"Longer replies are right {way} often in {among}{reverse}, most clearly for {evidence}."
+    reverse = f"; they are right {other} often in {(~alike).sum()}" * (not alike.all())
+    most = "most clearly" if alike.sum() > 1 else "namely"
+    return f"Longer replies are right {way} often in {among}, {most} for {evidence}{reverse}."

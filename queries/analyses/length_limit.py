@@ -14,10 +14,9 @@ from ...stats.intervals import ratio
 from ..analysis import analysis
 from ..counting import has_unit
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths, UnitChoice, chosen_unit, measured_runs
-from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, setting, subject
-from ..tallies import tallies
+from ..sentences import first_setting, in_setting, in_unit, subject
+from ..tallies import interval_method, tallies
 
 _NEAR = 0.02  # of the longest length: replies this close to it are at the top
 _BELOW = 10  # bands of that width, with which the top is compared
@@ -25,11 +24,9 @@ _FEWEST = 3  # replies in a pile
 _EXCESS = 4  # how many times denser than the bands below a pile is
 _LEAST_LIMIT = 16  # a run that always answers in one word has met no limit
 _FIELDS = ["run", "limit", "start", "piled", "at_limit", "accuracy_at", "accuracy_below"]
-_METHOD = (
-    f"With no --limit, a run's top is its replies within {_NEAR:.0%} of its longest. They are a pile if there are at "
-    f"least {_FEWEST}, the longest is at least {_LEAST_LIMIT}, and they lie {_EXCESS} times as densely as in the "
-    f"{_NEAR * _BELOW:.0%} below. A limit counts reasoning too, so logged tokens include it here. Intervals are 95% "
-    "Wilson intervals, at the effective sample size where there are repeats."
+_PILE = (
+    f"They are a pile if there are at least {_FEWEST}, the longest is at least {_LEAST_LIMIT}, and they lie {_EXCESS} "
+    f"times as densely as in the {_NEAR * _BELOW:.0%} below. "
 )
 
 
@@ -39,11 +36,10 @@ class Options:
     limit: int | None = option(None, "count replies at least this long, instead of looking for a pile", "N")
 
 
-@analysis("Replies at the length limit", Options, REPLIES)
+@analysis("Replies at the length limit", Options, REPLIES, whole=True)
 def length_limit(scope: Scope, options: Options) -> Result:
     if options.limit is not None and options.limit < 1:
         raise EvalsightError("--limit must be at least 1.")
-    scope, notes = ungrouped(scope)
     runs = measured_runs(scope)
     unit = chosen_unit(runs, options.unit)
     if options.unit == "auto" and unit == "tokens" and any(has_unit(run, "reasoning") for run in runs):
@@ -66,10 +62,19 @@ def length_limit(scope: Scope, options: Options) -> Result:
         Column("accuracy_at", "Accuracy there", "rate"),
         Column("accuracy_below", "Accuracy below", "rate"),
     )
-    if unit not in ("tokens", "output"):
-        notes += (f"A limit is sharp only in the model's own tokens; in {lengths.name}, cut replies can go unseen.",)
+    blurred = f"A limit is sharp only in the model's own tokens; in {lengths.name}, cut replies can go unseen."
+    there = (
+        f"at least {options.limit:,} {lengths.name} long" if options.limit else f"within {_NEAR:.0%} of a run's longest"
+    )
     return lengths.result(
-        table, columns, setting(scope, table, "share") + _finding(lengths, table, options), _METHOD, notes
+        table,
+        columns,
+        in_setting(scope, table, "share", _finding(lengths, table, options)),
+        f"Replies at the limit are those {there}.",
+        [blurred] * (unit not in ("tokens", "output")),
+        intervals=interval_method(shares),
+        details=_PILE * (not options.limit)
+        + "A limit counts reasoning too, so by default logged tokens include it here.",
     )
 
 
@@ -89,13 +94,10 @@ def _finding(lengths: Lengths, table: pd.DataFrame, options: Options) -> str:
     piled = rows[rows["piled"] == "yes"]
     if rows.empty:
         return NO_LENGTHS
+    if piled.empty and options.limit:
+        return f"No reply reaches {in_unit(options.limit, lengths.name)}."
     if piled.empty:
-        seen = (
-            f"No reply reaches {options.limit:,}"
-            if options.limit
-            else "No run's replies pile up at its greatest length, in"
-        )
-        return f"{seen} {lengths.name}."
+        return f"No run's replies pile up at a length limit (counted in {lengths.name})."
     row = piled.sort_values("share", kind="stable").iloc[-1]
     others = f"; so do some of {count(len(piled) - 1, 'other run')}" * (len(piled) > 1)
     against = f", against {percent(row['accuracy_below'])} of the rest" * pd.notna(row["accuracy_below"])

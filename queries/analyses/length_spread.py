@@ -6,22 +6,21 @@ import pandas as pd
 from ...data.result import RUN_COLUMNS, Column, Result, Table
 from ..analysis import analysis
 from ..lengths import NO_LENGTHS, REPLIES, LengthOptions, Lengths
-from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, in_unit, setting, subject
+from ..sentences import first_setting, in_setting, in_unit, subject
 
 _BINS = 20
 _FIELDS = ["run", "outcome", "n", "q1", "median", "q3", "mean", "shortest", "longest"]
 _OUTCOME = Column("outcome", "Reply")
-_METHOD = (
-    "A reply is right if its score is at least one half. Quartiles are interpolated. The histogram's bins grow by a "
-    "constant factor, and its heights are shares of the run's right, or wrong, replies."
+_METHOD = "A reply is right if its score is at least one half."
+_DETAILS = (
+    "Quartiles are interpolated. The histogram's bins grow by a constant factor, and its heights are shares of the "
+    "run's right, or wrong, replies."
 )
 
 
-@analysis("Lengths of right and wrong replies", LengthOptions, REPLIES)
+@analysis("Lengths of right and wrong replies", LengthOptions, REPLIES, whole=True)
 def length_spread(scope: Scope, options: LengthOptions) -> Result:
-    scope, notes = ungrouped(scope)
     lengths = Lengths(scope, options)
     counts = lengths.counts
     right, wrong = (
@@ -42,7 +41,12 @@ def length_spread(scope: Scope, options: LengthOptions) -> Result:
     bin_columns = (*RUN_COLUMNS, _OUTCOME, span, Column("n", "n", "count"), Column("share", "Share", "rate"))
     bins = Table("Replies by length", lengths.named(_histogram(both)), bin_columns)
     return lengths.result(
-        table, columns, setting(scope, table, "median") + _finding(lengths, table), _METHOD, notes, bins=bins
+        table,
+        columns,
+        in_setting(scope, table, "median", _finding(lengths, table)),
+        _METHOD,
+        extras={"bins": bins},
+        details=_DETAILS,
     )
 
 
@@ -72,11 +76,16 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     if not pairs:
         return "No run has both right and wrong replies."
     right, wrong = max(pairs, key=lambda pair: abs(np.log(pair[1]["median"] / pair[0]["median"])))
-    longer = sum(each["median"] > other["median"] for other, each in pairs)
+    if right["median"] == wrong["median"]:
+        return f"Right and wrong replies have the same median length{' in every run' * (len(pairs) > 1)}."
     medians = (
-        f"the median wrong reply of {subject(lengths.scope, right)} has {in_unit(wrong['median'], lengths.name)}, "
+        f"median wrong reply of {subject(lengths.scope, right)} has {in_unit(wrong['median'], lengths.name)}, "
         f"and the median right one {right['median']:,.10g}."
     )
     if len(pairs) == 1:
-        return f"T{medians[1:]}"
-    return f"Wrong replies are longer than right ones in {longer or 'none'} of {len(pairs)} runs; {medians}"
+        return f"The {medians}"
+    longer = sum(each["median"] > other["median"] for other, each in pairs)
+    return (
+        f"By their medians, wrong replies are longer than right ones in {longer or 'none'} of {len(pairs)} runs. "
+        f"The widest difference: the {medians}"
+    )

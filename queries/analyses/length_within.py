@@ -7,18 +7,17 @@ import pandas as pd
 from ...data.catalog import Run
 from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.study import Study
-from ...data.wording import count, hundredths, p_clause, points
+from ...data.wording import count, hundredths
 from ...stats.intervals import ALPHA
 from ...stats.logistic import within_slope
 from ..analysis import analysis
-from ..group_tests import corrected, correction_method
+from ..group_tests import across_runs, across_runs_method
 from ..lengths import REPLIES, LengthOptions, Lengths, measurable_models
 from ..needs import Need
-from ..people import ungrouped
 from ..scope import Scope
-from ..sentences import first_setting, setting, subject
+from ..sentences import deciding_p, first_setting, in_setting, subject
 
-_FIELDS = ["run", "n", "items", "mixed", "difference", "low", "high", "p", "test"]
+_FIELDS = ["run", "n", "items", "mixed", "shortest", "longest", "difference", "low", "high", "p", "test"]
 _COLUMNS = (
     Column("n", "n", "count"),
     Column("items", "Repeated items", "count"),
@@ -28,10 +27,10 @@ _COLUMNS = (
     *P_COLUMNS,
     Column("test", "Test"),
 )
-_METHOD = (
-    "Each reply is compared only with the same run's other replies to the same item, which holds difficulty fixed: a "
-    "linear regression of the score on log2 length with an intercept for each item, and t intervals clustered by "
-    "picture. A link that remains is still no proof of cause, as going wrong may be what makes a reply long. "
+_METHOD = "Each run gets a linear regression of the score on log2 length, with an intercept for each item."
+_DETAILS = (
+    "So a reply is compared only with the same run's other replies to the same item, which holds difficulty fixed. A "
+    "link that remains is still no proof of cause, as going wrong may be what makes a reply long."
 )
 
 
@@ -50,13 +49,13 @@ REPEATS = Need(
 )
 
 
-@analysis("Length within items", LengthOptions, REPEATS)
+@analysis("Length within items", LengthOptions, REPEATS, whole=True)
 def length_within(scope: Scope, options: LengthOptions) -> Result:
-    scope, notes = ungrouped(scope)
     lengths = Lengths(scope, options)
     items = lengths.scope.sql(
         f"""
         SELECT run, item, cluster, count(*) AS n, min(score) < max(score) AS mixed,
+               min(length) AS shortest, max(length) AS longest,
                count(*) * covar_pop(score, log2(length)) AS products, count(*) * var_pop(log2(length)) AS squares
         FROM {lengths.rows}
         GROUP BY ALL
@@ -65,18 +64,25 @@ def length_within(scope: Scope, options: LengthOptions) -> Result:
         **lengths.values,
     )
     tests = pd.DataFrame([_test(own) for _, own in items.groupby("run")], columns=_FIELDS)
-    table = corrected(lengths.named(tests), ["benchmark"], scope.selection.correction)
-    if single := lengths.counts["n"].sum() - table["n"].sum():
-        notes += (f"Left out: {count(single, 'reply', 'replies')} with no repeat.",)
-    method = _METHOD + correction_method(table, "a benchmark's runs", scope.selection.correction)
-    return lengths.result(table, _COLUMNS, setting(scope, table, "p") + _finding(lengths, table), method, notes)
+    table = across_runs(lengths.named(tests), scope.selection.correction)
+    family, moves = across_runs_method(table, scope.selection.correction)
+    single = lengths.counts["n"].sum() - table["n"].sum()
+    return lengths.result(
+        table,
+        _COLUMNS,
+        in_setting(scope, table, "p", _finding(lengths, table)),
+        f"{_METHOD} {family}",
+        [f"Left out: {count(single, 'reply', 'replies')} with no repeat."] * bool(single),
+        intervals="Intervals are uncorrected 95% t intervals, clustered by picture.",
+        details=f"{_DETAILS} {moves}".strip(),
+    )
 
 
 def _test(items: pd.DataFrame) -> tuple[Any, ...]:
     slope = within_slope(items["products"], items["squares"], items["cluster"])
-    sizes = (items[key].to_numpy().sum() for key in ("n", "mixed"))
+    sizes = items["n"].sum(), len(items), items["mixed"].sum(), items["shortest"].min(), items["longest"].max()
     test = f"undefined: {slope.why}" if slope.why else "within-item t"
-    return items["run"].iloc[0], next(sizes), len(items), next(sizes), slope.value, slope.low, slope.high, slope.p, test
+    return items["run"].iloc[0], *sizes, slope.value, slope.low, slope.high, slope.p, test
 
 
 def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
@@ -84,12 +90,12 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     if rows.empty:
         return "Nothing can be tested: that needs items whose repeats differ in both length and score."
     row, found = rows.sort_values("p", kind="stable").iloc[0], int((rows["p_adjusted"] < ALPHA).sum())
-    low, high = (hundredths(row[key], signed=True) for key in ("low", "high"))
+    change, low, high = (hundredths(row[key], signed=True) for key in ("difference", "low", "high"))
     evidence = (
-        f"for {subject(lengths.scope, row)}, twice as many {lengths.name} go with {points(row['difference'])} "
-        f"{'less' if row['difference'] < 0 else 'more'} accuracy (95% interval {low} to {high}; "
-        f"{p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"accuracy changes by {change} points per doubling of {lengths.name} for {subject(lengths.scope, row)} "
+        f"(95% interval {low} to {high}; {deciding_p(lengths.scope, row)})"
     )
-    if not found:
-        return f"On the same item, no run shows a significant link with length; {evidence}."
-    return f"On the same item, length is linked to accuracy in {found} of {count(len(rows), 'run')}: {evidence}."
+    if len(rows) == 1:
+        return f"Among replies to the same item, {evidence}{', which is not significant' * (not found)}."
+    linked = f"is linked to accuracy in {found} of {len(rows)} runs" if found else "has no significant link to accuracy"
+    return f"Among replies to the same item, length {linked}. The smallest p: {evidence}."

@@ -11,8 +11,9 @@ from ...data.wording import count, listing
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
-from ..pairing import named_pairs, pairs_within
+from ..pairing import named_pairs, paired_test, pairs_within
 from ..scope import Scope
+from ..sentences import first_setting
 from ..totals import compared, compared_method
 from .accuracy import accuracy
 
@@ -27,18 +28,20 @@ def ranks(scope: Scope, options: NoOptions) -> Result:
     table = _with_ranges(result.table, tests[tests["p_adjusted"] < ALPHA], keys)
     if tests["p"].isna().all():
         return dataclasses.replace(result, table=table)
-    method = (
+    details = (
         "A model's rank runs from 1 plus the number of models that are significantly better, to the last place less "
-        f"the number that are significantly worse. People are not ranked. {compared_method(tests)}"
+        "the number that are significantly worse. People are not ranked."
     )
-    family = "the pairs of models within one condition" + " and group" * grouped
+    family = "the pairs of models in one condition" + " and group" * grouped
+    correction = correction_method(tests, family, scope.selection.correction)
     names = scope.columns()
     return dataclasses.replace(
         result,
         table=table,
         columns=(*names, Column("rank", "Rank"), *result.columns[len(names) :]),
         finding=result.finding + ("" if grouped else _contenders(scope, table)),
-        method=f"{result.method} {method} {correction_method(tests, family, scope.selection.correction)}",
+        method=f"Ranks are ranges. {paired_test(tests)} {correction}",
+        details=f"{result.details} {details} {compared_method(tests)}",
     )
 
 
@@ -60,8 +63,7 @@ def _with_ranges(table: pd.DataFrame, significant: pd.DataFrame, keys: list[str]
 
 def _contenders(scope: Scope, table: pd.DataFrame) -> str:
     """Of the benchmark and condition that the finding is about."""
-    scored = table.dropna(subset="accuracy")
-    first = scored[scored.groupby(["benchmark", "condition"], sort=False).ngroup() == 0].dropna(subset="rank")
+    first = first_setting(table, "accuracy").dropna(subset="rank")
     if len(first) < 2:
         return ""
     if first["rank_worst"].iloc[0] == 1:
@@ -73,4 +75,4 @@ def _contenders(scope: Scope, table: pd.DataFrame) -> str:
     if len(first) == 2:
         return " The gap is not significant."
     who = listing(rivals) if len(rivals) <= 3 else count(len(rivals), "model")
-    return f" On this sample, first place is open between {who}."
+    return f" On this sample, first place is open {'between' if len(rivals) == 2 else 'among'} {who}."

@@ -11,7 +11,7 @@ from ...data.catalog import Run
 from ...data.errors import unknown
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, interval
-from ...data.wording import hundredths, listing, p_clause, points
+from ...data.wording import hundredths, listing, points
 from ...stats.intervals import ALPHA, Raters
 from ...stats.paired import by_cluster
 from ..analysis import analysis
@@ -19,7 +19,7 @@ from ..group_tests import corrected, correction_method
 from ..grouping import split_pair
 from ..picking import as_grouped
 from ..scope import Scope
-from ..sentences import located
+from ..sentences import could_miss, deciding_p, located
 from ..verdicts import JUDGES, as_judged, judged, verdict_pairs
 
 _FIELDS = ["run", "panel", "grp", "judge", "n", "own", "others", "difference", "low", "high", "detectable", "p"]
@@ -30,6 +30,11 @@ _COLUMNS = (
     Column("difference", "Own − others", "points"),
     interval("points"),
     *P_COLUMNS,
+)
+_DETAILS = (
+    "Item by item, leniency to the judge's own model is set against the mean leniency to the other models of that "
+    "condition, leaving out other judges' own models if any remain. The test flips the signs of whole clusters' "
+    "differences, and the interval is at the effective sample size."
 )
 
 
@@ -51,19 +56,17 @@ def self_preference(scope: Scope, options: PreferenceOptions) -> Result:
         for row in _rows(models, judge, run, owners)
     ]
     table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
-    method = (
-        "A judge's leniency is its verdict minus the mean verdict of the other judges on the same reply. Item by item, "
-        "leniency to its own model is set against the mean leniency to the other models of that condition, leaving out "
-        "other judges' own models if any remain. The test flips the signs of whole clusters' differences. "
-    )
+    family = correction_method(table, "all of a benchmark's tests", scope.selection.correction)
     caveat = "A gap is relative to the other judges, who may be the harsh ones; a style of reply can also cause it."
     return Result(
         table,
         (Column("judge", "Judge", "name"), *scope.columns(), *_COLUMNS),
         _finding(scope, table, bool(owners)),
-        method + correction_method(table, "all of a benchmark's tests in this table", scope.selection.correction),
+        f"Leniency is a judge's verdict minus the other judges' mean; a paired sign-flip test compares it. {family}",
         models.counts(),
         (caveat,) * bool(rows),
+        intervals="Intervals are uncorrected 95% Bonett-Price intervals.",
+        details=_DETAILS,
     )
 
 
@@ -122,7 +125,7 @@ def _test(items: pd.DataFrame) -> tuple[float, ...]:
     differences = (items["own"] - items["others"]).to_numpy()[None]
     starts = np.flatnonzero(np.diff(items["cluster"], prepend=-1))
     summary, p = by_cluster(differences, starts, Raters.none(), unlike=np.array([True]))
-    numbers = (summary.difference, *summary.interval(), summary.detectable(), p)
+    numbers = (summary.difference, *summary.interval(bound=2), summary.detectable(), p)
     return len(items), items["own"].mean(), items["others"].mean(), *(each[0] for each in numbers)
 
 
@@ -138,9 +141,8 @@ def _finding(scope: Scope, table: pd.DataFrame, owned: bool) -> str:
     gap = (
         f"the judge {name(row['judge'])} is {points(row['difference'])} {way} lenient to {located(scope, row)} than to "
         f"other models (own minus others: 95% interval {hundredths(row['low'])} to {hundredths(row['high'])}; "
-        f"{p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"{deciding_p(scope, row)})"
     )
     if len(found):
         return f"There is a sign of self-preference in {listing(map(name, dict.fromkeys(found['judge'])))}: {gap}."
-    unseen = f"a gap under {points(row['detectable'])} could go unseen"
-    return f"No judge significantly favours its own model. The closest: {gap}; {unseen}."
+    return f"No judge significantly favours its own model. The closest: {gap}; {could_miss(row['detectable'])}."

@@ -10,9 +10,10 @@ from ...data.options import option
 from ...data.result import Column, Result, Table
 from ...data.wording import count
 from ..analysis import analysis
-from ..browsing import PASS_MARK
-from ..people import NO_PAIRS, PEOPLE, Pairs, ungrouped
+from ..outcomes import PASS_MARK
+from ..people import NO_PAIRS, PEOPLE, Pairs
 from ..scope import Scope
+from ..sentences import in_setting
 
 PEOPLE_FIND = ("hard", "in between", "easy")
 MODELS_ARE = ("all wrong", "split", "all right")
@@ -32,6 +33,10 @@ _ITEM_COLUMNS = (
     Column("passed", "Models right", "count"),
     Column("models", "Models scored", "count"),
 )
+_DETAILS = (
+    "Models are the selected ones of one condition that have a score on the item. With few raters, some items land in "
+    "a corner by chance, and a wrong reference answer also puts one there: read the replies."
+)
 
 
 @dataclass(frozen=True)
@@ -40,11 +45,10 @@ class Options:
     hard: float = option(20.0, "an item is hard if at most this percent of people are right", "PERCENT")
 
 
-@analysis("Where people and models part", Options, PEOPLE)
+@analysis("Where people and models part", Options, PEOPLE, whole=True)
 def surprises(scope: Scope, options: Options) -> Result:
     if not 0 <= options.hard < options.easy <= 100:
         raise EvalsightError("--hard must be below --easy, and both from 0 to 100.")
-    scope, notes = ungrouped(scope)
     pairs = Pairs(scope)
     items = _items(pairs, options)
     cells = items.groupby([*_SETTING, "people_find", "models_are"], observed=False)["people"]
@@ -52,13 +56,19 @@ def surprises(scope: Scope, options: Options) -> Result:
     table = items[_SETTING].drop_duplicates().merge(table).astype({"people_find": str, "models_are": str})
     method = (
         f"An item is easy if at least {options.easy:g}% of its raters are right, and hard if at most {options.hard:g}% "
-        "are. Models are the selected ones of one condition that have a score on the item. With few raters, some items "
-        "land in a corner by chance, and a wrong reference answer also puts one there: read the replies."
+        "are."
     )
     listed = Table("Surprising items", _surprising(scope, items), (*_SETTING_COLUMNS, *_ITEM_COLUMNS))
     columns = (*_SETTING_COLUMNS, *_COLUMNS)
     return Result(
-        table, columns, _finding(scope, table), method, pairs.counts(), notes + pairs.notes(), {"items": listed}
+        table,
+        columns,
+        _finding(scope, table),
+        method,
+        pairs.counts(),
+        pairs.notes(),
+        {"items": listed},
+        details=_DETAILS,
     )
 
 
@@ -85,10 +95,8 @@ def _items(pairs: Pairs, options: Options) -> pd.DataFrame:
 
 def _corners(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows that only people solve, and those that only models do."""
-    people, models = rows["people_find"], rows["models_are"]
-    return rows.loc[(people == "easy") & (models == "all wrong")], rows.loc[
-        (people == "hard") & (models == "all right")
-    ]
+    easy, hard = rows["people_find"] == "easy", rows["people_find"] == "hard"
+    return rows.loc[easy & (rows["models_are"] == "all wrong")], rows.loc[hard & (rows["models_are"] == "all right")]
 
 
 def _surprising(scope: Scope, items: pd.DataFrame) -> pd.DataFrame:
@@ -112,9 +120,8 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return NO_PAIRS
     rows = table.iloc[: len(PEOPLE_FIND) * len(MODELS_ARE)]
     easy, hard = (int(corner["items"].to_numpy().sum()) for corner in _corners(rows))
-    benchmark, condition = (scope.study.display.name(rows[key].iloc[0]) for key in _SETTING)
-    where = f" of {benchmark} under {condition}" * (len(rows) < len(table))
-    return (
-        f"Of {count(rows['items'].sum(), 'item')}{where}, {_are(easy)} easy for people and missed by every model; "
-        f"{_are(hard)} hard for people and solved by every model."
+    finding = (
+        f"{_are(easy)} easy for people and missed by every model, and {_are(hard)} hard for people and "
+        "solved by every model."
     )
+    return in_setting(scope, table, "items", f"Of {count(rows['items'].sum(), 'item')}, {finding}")

@@ -60,7 +60,7 @@ def test_ranks_are_ranges_where_gaps_are_not_significant(study):
 def test_a_gap_that_is_not_significant_says_what_could_be_seen(study):
     result = compare(study, pair=["c", "b"], margin=20, gap=2)
     assert result.table[["model_a", "model_b"]].to_numpy().tolist() == [["c", "b"]]
-    for words in ("not significant", "could go unseen", "is shown to be under 20 points", "would need about"):
+    for words in ("not significant", "could go undetected", "is shown to be under 20 points", "would need about"):
         assert words in result.finding
     assert "is not shown to be under 1 points" in compare(study, pair=["c", "b"], margin=1).finding
 
