@@ -74,7 +74,7 @@ class LiveStudy:
             known.version,
             known.settings.config,
         )
-        if not same or not all(map(os.path.exists, old.catalog.parts)):
+        if not same or not all(map(os.path.exists, old.catalog.replies.paths)):
             new = self._load(found)
             # Names and colours that were changed but not saved stay, unless the file's own have changed.
             if found.paths[0] == known.paths[0] and new.config.display == known.settings.config.display:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from .replies import ReplyFiles
 from .totals import Totals
 
 BASE = "base"
@@ -54,6 +55,7 @@ class Run(Struct, frozen=True):
     has_replies: bool
     has_steps: bool
     note: str  # what a reader of this run's numbers must know; a note a line
+    has_tool_calls: bool = False  # among its steps
     headlines: tuple[Headline, ...] = ()  # the main one first
     totals: Totals = Totals()  # it has tallies only if the run has no rows
 
@@ -124,5 +126,6 @@ class Catalog(Struct, frozen=True):
     runs: tuple[Run, ...]
     facets: tuple[Facet, ...]
     files: tuple[FileReport, ...]
-    parts: tuple[str, ...]  # the cached files that hold the replies, in the order of response numbers
+    sources: tuple[str, ...]  # the main file of each part that has responses, in the order of response numbers
     short_names: dict[str, str] = {}  # shown for long names in the files, unless the user has chosen others
+    replies: ReplyFiles = ReplyFiles()

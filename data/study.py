@@ -1,7 +1,6 @@
 """A loaded study: its tables in DuckDB, and the catalog of what they hold."""
 
 import contextlib
-import glob
 import itertools
 import re
 import weakref
@@ -13,18 +12,17 @@ import duckdb
 import msgspec
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from .catalog import Catalog, Facet, Run
 from .config import Config
 from .display import Display
 from .errors import EvalsightError
 from .memo import Memo
+from .replies import CACHE_GONE, Texts
 from .reviews import Reviews
-from .schema import PART_SHIFT, REPLY_COLUMNS, TABLES
+from .schema import TABLES
 
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-CACHE_GONE = "The cached replies were deleted while in use. Open the results again to rebuild them."
 
 
 class Derived:
@@ -65,7 +63,7 @@ class Study:
             self._database.execute(f"CREATE TABLE {name} ({columns})")
             if name in tables:
                 self.execute(f"INSERT INTO {name} BY NAME FROM incoming", {"incoming": tables[name]}).close()
-        self._database.execute(_replies_view(catalog.parts))
+        self._database.execute(f"CREATE VIEW replies AS {catalog.replies.view()}")
 
     def restyle(self, display: Display) -> None:
         """Use other names, order and colours, in every tab, whether or not they are saved."""
@@ -114,29 +112,6 @@ class Study:
         weakref.finalize(table, self._unused.append, table.name)
         return table
 
-    def replies(self, responses: Iterable[int]) -> dict[int, dict[str, str | None]]:
+    def replies(self, responses: Iterable[int]) -> dict[int, Texts]:
         """The texts of a few responses, read without scanning the others."""
-        found: dict[int, dict[str, str | None]] = {}
-        for part, members in itertools.groupby(sorted(map(int, responses)), lambda number: number >> PART_SHIFT):
-            try:
-                with pq.ParquetFile(self.catalog.parts[part]) as file:
-                    size = file.metadata.row_group(0).num_rows
-                    first = part << PART_SHIFT
-                    for group, numbers in itertools.groupby(members, lambda number: (number - first) // size):  # noqa: B023
-                        rows = file.read_row_group(group, columns=list(REPLY_COLUMNS), use_threads=False)
-                        found |= {number: rows.slice((number - first) % size, 1).to_pylist()[0] for number in numbers}
-            except (OSError, pa.ArrowInvalid) as error:
-                raise EvalsightError(CACHE_GONE) from error
-        return found
-
-
-def _replies_view(parts: Sequence[str]) -> str:
-    if not parts:
-        return f"CREATE TABLE replies (response BIGINT, {', '.join(f'{name} VARCHAR' for name in REPLY_COLUMNS)})"
-    # A view takes no bound parameters, and DuckDB reads a path as a pattern.
-    files = ", ".join("'" + glob.escape(part).replace("'", "''") + "'" for part in parts)
-    return f"""
-        CREATE VIEW replies AS
-        SELECT (file_index::BIGINT << {PART_SHIFT}) + file_row_number AS response, {", ".join(REPLY_COLUMNS)}
-        FROM read_parquet([{files}], hive_partitioning = false)
-        WHERE run IS NOT NULL"""
+        return self.catalog.replies.read(responses)

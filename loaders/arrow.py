@@ -46,7 +46,8 @@ def joint_codes(columns: Sequence[Cells]) -> Indexes:
     """`codes` for combinations of values."""
     joint = codes(columns[0])
     for cells in columns[1:]:
-        joint = codes(pa.array(joint * len(joint) + codes(cells)))
+        if joint.max(initial=-1) + 1 < len(joint) and (own := codes(cells)).any():  # else it tells no rows apart
+            joint = codes(pa.array(joint * len(joint) + own))
     return joint
 
 
@@ -76,3 +77,15 @@ def constant(value: str | None, size: int) -> Cells:
     return pa.DictionaryArray.from_arrays(
         pa.array(np.zeros(size, np.int32), mask=np.full(size, value is None)), pa.array([value or ""])
     )
+
+
+def to_stream(table: pa.Table) -> Any:
+    """A buffer in Arrow's own format, which needs no decoding."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
+
+
+def from_stream(content: Any) -> pa.Table:
+    return pa.ipc.open_stream(content).read_all()

@@ -4,13 +4,14 @@ import contextlib
 import dataclasses
 import functools
 import hashlib
+import itertools
 import os
 import re
 import shutil
 import time
 import uuid
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ import pyarrow.parquet as pq
 from msgspec.structs import replace
 
 from ..data.catalog import Catalog
-from .parts import Part, read_part, write_part
+from ..data.replies import ReplyFiles
+from .arrow import from_stream
+from .parts import PARQUET, SMALL, Part, gather_replies, read_part, write_part
 from .source import Parsed
 
 _KEPT_VERSIONS = 2  # of one entry: another process may still be showing the one before
@@ -54,19 +57,19 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder / f"code-{code_version()}"
 
-    def part_file(self, name: str, settings: str, version: str) -> Path:
-        return self.folder.joinpath("parts", name, f"{settings}-{version}.parquet")
+    def part_file(self, name: str, settings: str, version: str, small: bool) -> Path:
+        return self.folder / f"parts/{name}/{settings}-{version}{SMALL if small else PARQUET}"
 
-    def part(self, name: str, settings: str, version: str, parse: Callable[[], Parsed]) -> Part:
-        """A source that is caught in mid-write keeps the rows that it last gave under the same settings."""
-        file = self.part_file(name, settings, version)
-        with contextlib.suppress(*_DAMAGED):
-            return read_part(file)
-        parsed = parse()
-        if _is_unfinished(parsed) and (earlier := _earlier_part(file.parent, settings, parsed.reports[0].message)):
-            return earlier
-        publish(file, lambda draft: write_part(parsed, draft))
-        return read_part(file)
+    def replies(self, name: str, parts: Sequence[Part]) -> ReplyFiles:
+        """Where the study `name` finds the texts of these parts."""
+        own = {number: str(part.file) for number, part in enumerate(parts) if not part.small}
+        if not (small := {number: part for number, part in enumerate(parts) if part.small}):
+            return ReplyFiles(own)
+        version = digest([(number, str(part.file)) for number, part in small.items()])
+        shared = self.folder / "replies" / name / f"{version}.parquet"
+        publish(shared, lambda draft: gather_replies(small, draft))
+        starts = itertools.accumulate((part.narrow.num_rows for part in small.values()), initial=0)
+        return ReplyFiles(own, str(shared), dict(zip(small, starts, strict=False)))
 
     def table(self, name: str, version: str, make: Callable[[], pa.Table]) -> pa.Table:
         """Anything else that is slow to work out."""
@@ -99,15 +102,30 @@ class Cache:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
+def stored_part(file: Path) -> Part | None:
+    with contextlib.suppress(*_DAMAGED):
+        return read_part(file)
+    return None
+
+
+def store_part(file: Path, parsed: Parsed) -> Part:
+    """A source that is caught in mid-write keeps the rows that it last gave under the same settings."""
+    if _is_unfinished(parsed) and (earlier := _earlier_part(file, parsed.reports[0].message)):
+        return earlier
+    publish(file, lambda draft: write_part(parsed, draft, file.suffix))
+    return read_part(file)
+
+
 def _is_unfinished(parsed: Parsed) -> bool:
     main = parsed.reports[0]
     cut = main.path.lower().endswith(_INDEXED_LAST) or re.search("being written|is empty|cut short", main.message)
     return main.status == "failed" and bool(cut)
 
 
-def _earlier_part(folder: Path, settings: str, cause: str) -> Part | None:
+def _earlier_part(file: Path, cause: str) -> Part | None:
+    settings = file.name.partition("-")[0]
     with contextlib.suppress(*_DAMAGED):
-        part = read_part(max(folder.glob(f"{settings}-*.parquet"), key=lambda file: file.stat().st_mtime_ns))
+        part = read_part(max(file.parent.glob(f"{settings}-*"), key=lambda each: each.stat().st_mtime_ns))
         if part.narrow.num_rows:
             main, *others = part.about.reports
             message = f"It cannot be read now, so the rows that were read before are shown. {cause} {main.message}"
@@ -118,8 +136,10 @@ def _earlier_part(folder: Path, settings: str, cause: str) -> Part | None:
 
 def publish(entry: Path, write: Callable[[Path], None]) -> None:
     """Write a file or folder under a passing name, move it into place, and drop the entry's older versions."""
-    entry.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = entry.with_name(f"draft-{uuid.uuid4().hex}")
+    folder = entry.parent
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    others = list(folder.iterdir())
+    draft = folder / f"draft-{uuid.uuid4().hex}"
     try:
         write(draft)
         if not entry.is_dir():
@@ -127,10 +147,10 @@ def publish(entry: Path, write: Callable[[Path], None]) -> None:
     finally:
         _remove(draft)
     with contextlib.suppress(OSError):  # another process is tidying too
-        versions = sorted(entry.parent.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
-        drafts = [path for path in versions if path.name.startswith("draft-")]
-        abandoned = [path for path in drafts if path.stat().st_mtime < time.time() - 3600]
-        for path in [path for path in versions if path not in drafts][_KEPT_VERSIONS:] + abandoned:
+        ages = {path: time.time() - path.stat().st_mtime for path in others if path != entry}
+        versions = sorted((path for path in ages if not path.name.startswith("draft-")), key=ages.__getitem__)
+        abandoned = [path for path in ages if path not in versions and ages[path] > 3600]
+        for path in versions[_KEPT_VERSIONS - 1 :] + abandoned:
             _remove(path)
 
 
@@ -148,7 +168,7 @@ class _Manifest(msgspec.Struct):
 
 
 def _part_stamps(catalog: Catalog) -> list[tuple[int, int]]:
-    return [(each.st_size, each.st_mtime_ns) for each in map(os.stat, catalog.parts)]
+    return [(each.st_size, each.st_mtime_ns) for each in map(os.stat, catalog.replies.paths)]
 
 
 def _write_study(catalog: Catalog, tables: Tables, folder: Path) -> None:
@@ -172,7 +192,7 @@ def _read_study(folder: Path) -> tuple[Catalog, Tables]:
     for name, checksum in manifest.checksums.items():
         if zlib.crc32(content := _content(folder / f"{name}.arrows")) != checksum:
             raise ValueError("a table is damaged")
-        tables[name] = pa.ipc.open_stream(content).read_all()
+        tables[name] = from_stream(content)
     return manifest.catalog, tables
 
 

@@ -10,17 +10,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-import pyarrow.parquet as pq
-
 from ..data.catalog import Catalog
 from ..data.errors import EvalsightError
 from ..data.review_log import FILE_NAME, is_log
 from ..data.reviews import Reviews, data_folder
-from ..data.study import CACHE_GONE, Study
+from ..data.study import Study
 from .cache import Cache, Tables, cache_folder, digest
 from .finding import Listing, absolute, find, head
-from .parts import About
 from .settings import Settings, read_settings
 
 # Called with the share of the bytes read so far, and the name of the last file.
@@ -36,6 +32,11 @@ class Survey:
     settings: Settings
     version: str
     review_files: tuple[Path, ...] = ()  # those of the usual name
+
+    @property
+    def name(self) -> str:
+        """In the cache."""
+        return digest([absolute(path) for path in self.paths])
 
 
 def open_study(
@@ -73,11 +74,11 @@ def load(found: Survey, progress: Progress | None = None, reviews: Path | None =
     def read(cache: Cache) -> tuple[Catalog, Tables]:
         from .reading import read_all  # a cached study needs neither this nor the readers
 
-        return read_all(found.listing, found.settings, cache, progress)
+        return read_all(found, cache, progress)
 
     def cached(folder: Path) -> tuple[Catalog, Tables]:
         cache = Cache(folder)
-        return cache.study(digest([absolute(path) for path in found.paths]), found.version, lambda: read(cache))
+        return cache.study(found.name, found.version, lambda: read(cache))
 
     try:
         catalog, tables = cached(cache_folder())
@@ -92,21 +93,13 @@ def load(found: Survey, progress: Progress | None = None, reviews: Path | None =
 
 
 def _reviews(found: Survey, catalog: Catalog, named: Path | None) -> Reviews:
-    @functools.cache
-    def sources() -> list[Path]:
-        try:
-            stored = [pq.read_metadata(part).metadata[b"evalsight"] for part in catalog.parts]
-        except OSError as error:
-            raise EvalsightError(CACHE_GONE) from error
-        return [Path(msgspec.json.decode(each, type=About).reports[0].path) for each in stored]
-
     roots = list(dict.fromkeys(path if path.is_dir() else path.parent for path in map(absolute, found.paths)))
     above = [file for root in roots for folder in root.parents if os.path.isfile(file := folder / FILE_NAME)]  # noqa: PTH113
     disposable = roots[0].is_relative_to(cache_folder())
     return Reviews(
         [*found.review_files, *above],
         roots,
-        sources,
+        functools.cache(lambda: [Path(source) for source in catalog.sources]),
         named=named and absolute(named),
         instead=data_folder() / "demo-reviews.jsonl" if disposable else None,
     )

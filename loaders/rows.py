@@ -1,5 +1,6 @@
 """The one wide table that every reader produces: a row is a response, with what it says of its item.
 
+Its columns hold plain text, numbers or lists of text, in no encoding of Arrow's such as a dictionary.
 A row whose `run` is null describes an item only. Beside the FIXED columns there are families, named by `column`:
 
     ("score", metric, judge)  0..1; judge is "" for a plain verdict; the first metric is the default
@@ -11,6 +12,7 @@ A row whose `run` is null describes an item only. Beside the FIXED columns there
     ("detail", name)          any longer text of the item
 """
 
+import functools
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -43,6 +45,7 @@ FIXED = {
 }
 
 
+@functools.lru_cache(4096)
 def column(family: str, *key: str) -> str:
     return json.dumps([family, *key])
 
@@ -50,7 +53,12 @@ def column(family: str, *key: str) -> str:
 def family(names: Iterable[str], wanted: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The columns of one family, each with its key."""
     prefix = f'["{wanted}"'
-    return ((name, tuple(json.loads(name)[1:])) for name in names if name.startswith(prefix))
+    return ((name, _key(name)) for name in names if name.startswith(prefix))
+
+
+@functools.lru_cache(4096)
+def _key(name: str) -> tuple[str, ...]:
+    return tuple(json.loads(name)[1:])
 
 
 @dataclass(slots=True)

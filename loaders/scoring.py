@@ -33,16 +33,16 @@ class _Judged:
 def with_rules(
     catalog: Catalog, tables: Tables, parts: Sequence[Part], listing: Listing, settings: Settings, cache: Cache
 ) -> tuple[Catalog, Tables]:
-    numbers = {file: number for number, file in enumerate(catalog.parts)}
+    numbers = {file: number for number, file in enumerate(catalog.sources)}
     runs, files = {run.run: run for run in catalog.runs}, {file.file: file for file in catalog.files}
     unscored = [run.run for run in catalog.runs if not run.metrics]
     scores = [tables["scores"]] if "scores" in tables else []
     for part in parts:
-        if not (name := settings.of(part.source).rule) or str(part.file) not in numbers:
+        if not (name := settings.of(part.source).rule) or str(part.source) not in numbers:
             continue
         rule, shown = RULES[name], listing.files[part.source].name
         responses = tables["responses"]
-        own = responses.filter(np.asarray(responses["response"]) >> PART_SHIFT == numbers[str(part.file)])
+        own = responses.filter(np.asarray(responses["response"]) >> PART_SHIFT == numbers[str(part.source)])
         own = own.filter(np.isin(own["run"], unscored))
         if not own.num_rows:
             files[shown] = replace(

@@ -13,8 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..arrow import Indexes, pc
+from ..checks import Sample
 from ..finding import Listing
-from ..parts import Part, Sample
+from ..parts import Part
 from ..rows import family
 from .attached import attach_pictures
 from .reports import Reports

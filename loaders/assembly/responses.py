@@ -84,7 +84,8 @@ def collect_responses(
     sizes = np.bincount(run[kept], minlength=len(runs))
     pairs = np.sort(run[kept] * stack.size + cluster[kept])
     clustered = set((pairs[1:][pairs[1:] == pairs[:-1]] // stack.size).tolist()) | having(present(table["rater"]))
-    with_replies, with_steps = having(present(table["empty"])), having(mask(table["stepped"]))
+    with_replies = having(present(table["empty"]))
+    with_steps, with_calls = having(present(table["called"])), having(mask(table["called"]))
     described: list[Run] = []
     for number, each in enumerate(runs):
         info = each.info
@@ -101,6 +102,7 @@ def collect_responses(
                 clustered=number in clustered,
                 has_replies=number in with_replies,
                 has_steps=number in with_steps,
+                has_tool_calls=number in with_calls,
                 note=info.note,
                 headlines=info.headlines,
             )

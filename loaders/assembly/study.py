@@ -64,7 +64,7 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
         tables["runs"] = [pa.Table.from_pylist(rows)]
     shown = len({each.path for pictures in wanted for each in pictures} - {None})
     missing = sum(len({each.item for each in pictures}) for pictures in wanted) - sum(b.pictured for b in benchmarks)
-    files = tuple(str(part.file) for part in with_replies)
+    files = tuple(str(part.source) for part in with_replies)
     outcomes = reports.files(shown, missing, len({name for part in parts for name in part.about.embedded}))
     catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), outcomes, files, short_names(runs))
     return catalog, {name: _joined(pieces) for name, pieces in tables.items() if pieces}

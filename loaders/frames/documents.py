@@ -39,6 +39,8 @@ class _Table:
 
 def records_in(document: Any) -> tuple[Records, list[str]]:
     """Of a document's tables, that which is most like results, with the others like it; and the problems met."""
+    if isinstance(document, list):
+        return _objects(document), []
     if not (tables := list(_tables(document, ()))):
         return [], []
     lead = max(tables, key=lambda table: (table.kind, _is_whole(table), len(table.records)))
@@ -56,7 +58,7 @@ def records_in(document: Any) -> tuple[Records, list[str]]:
 
 
 def _fields(records: Sequence[Record]) -> frozenset[str]:
-    return frozenset(normal(name) for record in records[:_SAMPLED] for name in record) & names.KNOWN
+    return names.KNOWN.intersection(map(normal, set().union(*records[:_SAMPLED])))
 
 
 def _kind(records: Sequence[Record]) -> int:
@@ -75,11 +77,15 @@ def _table(path: tuple[str, ...], records: Records) -> _Table:
     return _Table(path, records, _fields(records), _kind(records))
 
 
+def _objects(members: list[Any]) -> Records:
+    """Of a list, which may hold them in batches."""
+    batched = all(isinstance(each, list) for each in members)
+    return [each for each in (itertools.chain.from_iterable(members) if batched else members) if isinstance(each, dict)]
+
+
 def _tables(value: Any, path: tuple[str, ...]) -> Iterator[_Table]:
     if isinstance(value, list):
-        if value and all(isinstance(each, list) for each in value):  # batches
-            value = list(itertools.chain.from_iterable(value))
-        if records := [each for each in value if isinstance(each, dict)]:
+        if records := _objects(value):
             yield _table(path, records)
     elif isinstance(value, dict) and value:
         if records := _by_column(value):

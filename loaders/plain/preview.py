@@ -4,15 +4,12 @@ import functools
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
 import pandas as pd
-import pyarrow.parquet as pq
 
 from ...data.catalog import Catalog
 from ..arrow import pc
 from ..frames import read_workbook, reader_of
 from ..frames.workbooks import sheet_names
-from ..parts import About
 from ..readers.general import frame_of
 from ..source import BadFile
 from ..values import as_label, as_score, as_text
@@ -74,10 +71,4 @@ def preview(path: Path, stamp: object, sheet: str | None) -> Preview:
 
 def part_number(catalog: Catalog, path: Path) -> int | None:
     """Which of the study's parts holds this file's responses, if any does."""
-    return _part_numbers(catalog.parts).get(path)
-
-
-@functools.lru_cache(2)
-def _part_numbers(parts: tuple[str, ...]) -> dict[Path, int]:
-    abouts = (msgspec.json.decode(pq.read_metadata(part).metadata[b"evalsight"], type=About) for part in parts)
-    return {Path(about.reports[0].path): number for number, about in enumerate(abouts)}
+    return catalog.sources.index(str(path)) if str(path) in catalog.sources else None

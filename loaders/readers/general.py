@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...data.config import FileSettings
+from ...data.config import Columns, FileSettings
 from ...data.errors import EvalsightError
 from ..frames import read_frame, reader_of
-from ..frames.frame import Frame
+from ..frames.frame import Frame, Key
 from ..harness.embedded import Embedded
 from ..plain import item_files
 from ..plain.chats import with_plain_texts
 from ..plain.held_pictures import with_named_pictures
-from ..plain.layout import column_name, column_named, layout_of
+from ..plain.layout import Layout, column_name, column_named, layout_of
 from ..plain.reshaping import (
     models_by_column,
     sheets_as_models,
@@ -53,8 +53,12 @@ def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     embedded = Embedded()
     frame = with_named_pictures(frame, embedded, mapped=settings.columns.picture is not None)
     try:
-        frame, settings = _long(frame, settings)
         layout = layout_of(frame, settings)
+        if models := _models(frame, layout, settings.columns):
+            frame = stacked_models(frame, models)
+            score = "score" if ("score",) in frame.columns else ""
+            settings = replace(settings, columns=replace(settings.columns, score=score, model="model"))
+            layout = layout_of(frame, settings)
         for reshape in (without_remarks, with_repeats):
             if (reshaped := reshape(frame, layout)) is not frame:
                 frame, layout = reshaped, layout_of(reshaped, settings)
@@ -64,17 +68,8 @@ def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     return dataclasses.replace(parsed, embedded=embedded.pictures if parsed.rows is not None else {})
 
 
-def _long(frame: Frame, settings: FileSettings) -> tuple[Frame, FileSettings]:
-    """With a row for each model, where the file has columns for each."""
-    columns = settings.columns
-    if columns.models:
-        models = {column_name(key := column_named(frame, name)): {"score": key} for name in columns.models}
-    elif columns.score is None and columns.reply is None and columns.model is None:
-        models = models_by_column(frame, layout_of(frame, settings))
-    else:
-        models = {}
-    if not models:
-        return frame, settings
-    long = stacked_models(frame, models)
-    roles = {"score": "score" if ("score",) in long.columns else "", "model": "model"}
-    return long, replace(settings, columns=replace(columns, **roles))
+def _models(frame: Frame, layout: Layout, mapped: Columns) -> dict[str, dict[str, Key]]:
+    """Each model's columns, where the file has columns for each."""
+    if mapped.models:
+        return {column_name(key := column_named(frame, name)): {"score": key} for name in mapped.models}
+    return models_by_column(frame, layout) if (mapped.score, mapped.reply, mapped.model) == (None, None, None) else {}

@@ -8,12 +8,13 @@ import pytest
 from making import results, tally, write
 
 from evalsight.data.errors import EvalsightError
-from evalsight.loaders import open_study
+from evalsight.loaders import open_study, parsing, parts
 from evalsight.loaders.readers import general
 
 
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
+@pytest.fixture(params=[100, 0], ids=["a Parquet file each", "small parts"])
+def cache(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(parsing, "_MANY", request.param)
     folder = tmp_path / "model=it's [cache]"
     monkeypatch.setenv("EVALSIGHT_CACHE_DIR", str(folder))
     write(tmp_path / "runs/a.jsonl", results([True, False]))
@@ -34,7 +35,7 @@ def test_only_changed_files_are_read_again(tmp_path, cache, monkeypatch):
 def test_the_cache_is_disposable(tmp_path, cache, harm):
     before = tally(tmp_path / "runs")
     if harm == "damaged":
-        for file in [*cache.rglob("*.parquet"), *cache.rglob("*.arrows")]:
+        for file in cache.rglob("*.*"):
             file.write_bytes(file.read_bytes()[:50])
     else:
         shutil.rmtree(cache)
@@ -42,6 +43,29 @@ def test_the_cache_is_disposable(tmp_path, cache, harm):
         cache.write_text("")
     assert tally(tmp_path / "runs") == before
     assert len(open_study(tmp_path / "runs").sql("FROM replies")) == 4
+
+
+def test_each_response_has_its_own_reply_among_small_and_large_files(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(parts, "_GATHERED", 2)
+    monkeypatch.setattr(parts, "_ROW_GROUP", 3)
+    for number, size in enumerate([2, 5, 300_000, 1, 7, 300_000, 4]):
+        replies = [f"m{number} q{row} {'.' * size}" for row in range(size % 11)]
+        write(tmp_path / f"mixed/m{number}.jsonl", results([True] * len(replies), response=replies))
+    study = open_study(tmp_path / "mixed")
+    rows = study.sql("FROM responses JOIN runs USING (run) JOIN items USING (item) JOIN replies USING (response)")
+    assert len(rows) == 35
+    looked_up = study.replies(rows["response"])
+    for row in rows.itertuples():
+        assert row.reply.split()[:2] == [row.model, row.id]
+        assert looked_up[row.response]["reply"] == row.reply
+
+
+def test_a_file_caught_in_mid_write_keeps_its_rows_whatever_its_size(tmp_path, cache):
+    write(tmp_path / "runs/a.jsonl", results([True], response="." * 300_000))
+    before = whole(tmp_path / "runs")
+    write(tmp_path / "runs/a.jsonl", "")
+    write(tmp_path / "runs/b.jsonl", "")
+    assert whole(tmp_path / "runs") == before
 
 
 def whole(folder):
@@ -55,7 +79,9 @@ EXPECTED = {"a": (1, 2, 0), "b": (2, 2, 0)}, ["reply 0", "reply 0", "reply 1", "
 def test_a_changed_byte_in_the_cache_changes_no_result(tmp_path, cache, old, new):
     """A reply, a score of 1 made 0.5, and a run's name."""
     open_study(tmp_path / "runs")
-    holding = [file for file in cache.rglob("*.parquet") if old in file.read_bytes()]
+    holding = [
+        file for file in cache.rglob("*.*") if file.suffix in (".parquet", ".small") and old in file.read_bytes()
+    ]
     assert holding
     for file in holding:
         file.write_bytes(file.read_bytes().replace(old, new))
@@ -109,8 +135,8 @@ def test_a_kill_during_loading_loses_nothing(tmp_path, cache, during):
 
 
 def test_processes_share_one_cache(tmp_path, cache):
-    for number in range(60):
+    for number in range(120):
         write(tmp_path / f"runs/c{number}.jsonl", results([True, False]))
     command = [sys.executable, "-c", LOADING, tmp_path / "runs", "never"]
     started = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
-    assert [each.communicate()[0].split() for each in started] == [["63.0", "124"]] * 3
+    assert [each.communicate()[0].split() for each in started] == [["123.0", "244"]] * 3

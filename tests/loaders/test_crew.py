@@ -5,7 +5,7 @@ import sys
 import pytest
 from making import results, tally, write
 
-from evalsight.loaders import reading
+from evalsight.loaders import parsing
 from evalsight.loaders.crew import Crew
 
 
@@ -39,10 +39,11 @@ def test_no_module_is_taken_from_the_working_folder(tmp_path, crew, monkeypatch)
 def test_a_shared_load_gives_the_same_study(tmp_path, monkeypatch, python):
     for number in range(20):
         write(tmp_path / f"run{number}.jsonl", results([each < number for each in range(20)]))
-    parsed_here, read = [], reading.general.read
-    monkeypatch.setattr(reading.general, "read", lambda *given: parsed_here.append(given) or read(*given))
-    monkeypatch.setattr(reading, "_LONG", 0)
-    monkeypatch.setattr(reading, "_cores", lambda: 2)
+    parsed_here, read = [], parsing.general.read
+    monkeypatch.setattr(parsing.general, "read", lambda *given: parsed_here.append(given) or read(*given))
+    monkeypatch.setattr(parsing, "_LONG", 0)
+    monkeypatch.setattr(parsing, "_BATCH", 1)
+    monkeypatch.setattr(parsing, "_cores", lambda: 2)
     monkeypatch.setattr(sys, "executable", python)
     assert tally(tmp_path) == {f"run{number}": (number, 20, 0) for number in range(20)}
     assert (len(parsed_here) == 20) == (python == "missing")

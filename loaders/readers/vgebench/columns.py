@@ -1,5 +1,6 @@
 """The usual names of an episode file's columns, and how such a file is told from others by its first bytes."""
 
+import functools
 import json
 import re
 import zipfile
@@ -46,10 +47,10 @@ def roles_of(names: Iterable[str], usual: Mapping[str, tuple[str, ...]]) -> dict
     return {role: name for role, name in found.items() if name is not None}
 
 
-def _has_scores(path: Path, names: Sequence[str]) -> bool:
+def _has_scores(names: Sequence[str], among_scores: bool) -> bool:
     """`success` and `spl` are any navigation benchmark's, and SR, SSR or EER alone mean other things elsewhere."""
     metrics = METRICS.keys() & set(map(episode_name, names)) - {"distance"}
-    if len(metrics) >= 3 or (metrics and path.parent.name == "evaluation_scores" and "sr" in map(normal, names)):
+    if len(metrics) >= 3 or (metrics and among_scores and "sr" in map(normal, names)):
         return True
     others = metrics - {"sr", "eer"} - (set() if "sr" in map(normal, names) else {"spl"})
     return "sr" in metrics and bool(others)
@@ -57,14 +58,18 @@ def _has_scores(path: Path, names: Sequence[str]) -> bool:
 
 def kind_of(path: Path) -> str | None:
     """`steps`, `scores`, `machine`, or None for a file of another format."""
-    words = _first_words(path)
+    return _kind(tuple(_first_words(path)), path.suffix.lower() == ".json", path.parent.name == "evaluation_scores")
+
+
+@functools.lru_cache(16)
+def _kind(words: tuple[str, ...], is_json: bool, among_scores: bool) -> str | None:
     roles = roles_of(words, EPISODE)
     has_states = "initial_state" in roles or "after" in roles_of(words, STEP) or {"category", "device"} <= roles.keys()
     if {"item", "goals", "steps"} <= roles.keys() and has_states:
         return "steps"
-    if path.suffix.lower() == ".json" and {"initial_state", "states", "on", "next_state"} <= set(words):
+    if is_json and {"initial_state", "states", "on", "next_state"} <= set(words):
         return "machine"
-    return "scores" if "item" in roles and _has_scores(path, words) else None
+    return "scores" if "item" in roles and _has_scores(words, among_scores) else None
 
 
 def _first_words(path: Path) -> list[str]:

@@ -7,8 +7,8 @@ import streamlit as st
 
 from ....data.config import FileSettings
 from ....data.wording import count
+from ....loaders.claims import specially_read
 from ....loaders.plain.preview import Preview, part_number, preview
-from ....loaders.reading import specially_read
 from ....loaders.settings import matches
 from ....queries.files import files_table, first_responses, runs_in
 from .. import state
