@@ -137,4 +137,4 @@ def test_tiktoken_offline_and_online(folder, monkeypatch):
 
 def test_a_finding_names_the_one_setting_that_it_speaks_of(demo):
     assert length(demo).finding.startswith("On simulated-occlusion under base, longer")
-    assert ":" not in length(demo, benchmark="simulated-occlusion", condition="base").finding
+    assert length(demo, benchmark="simulated-occlusion", condition="base").finding.startswith("Longer")
