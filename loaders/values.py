@@ -245,4 +245,6 @@ def as_list(cells: Cells) -> Cells:
 def holds_lists(cells: Cells) -> bool:
     if not pa.types.is_string(cells.type):
         return pa.types.is_list(cells.type)
+    if not pc.any(pc.starts_with(cells, "[")).as_py():  # far quicker than compiling the pattern
+        return False
     return bool(pc.any(pc.match_substring_regex(cells, r"""^\[(['"]|\]$)""")).as_py())

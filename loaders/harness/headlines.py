@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...data.catalog import Headline
+from ...data.mme import PART_OF
 from ...data.wording import listing
 from .columns import Numbers
 
 MEAN = "The mean score of the items."
-
-_MME_COGNITION = ("commonsense_reasoning", "numerical_calculation", "text_translation", "code_reasoning")
 
 
 def figure(value: Any) -> float | None:
@@ -30,7 +29,7 @@ def fraction(name: str, value: float | None, stated: float | None, definition: s
     """A summary may give it in percent."""
     if value is None:
         return stated_only(name, stated)
-    if stated is not None and (stated > 1 or Headline(name, value, stated / 100).agrees):
+    if stated is not None and (stated > 1 or (value and Headline(name, value, stated / 100).agrees)):
         stated /= 100
     return Headline(name, value, stated, 1.0, definition)
 
@@ -52,6 +51,11 @@ def by_group(keys: Iterable[Hashable], scores: Numbers) -> dict[Any, list[float]
     return groups
 
 
+def all_right(keys: Iterable[Hashable], scores: Numbers) -> float | None:
+    """The share of keys whose items are all right."""
+    return mean(np.array([min(own) for own in by_group(keys, scores).values()], float))
+
+
 def mme_points(
     categories: Sequence[str], pictures: Sequence[Any], scores: Numbers, stated: Mapping[str, float | None]
 ) -> list[Headline]:
@@ -63,7 +67,7 @@ def mme_points(
     for category, pairs in subtasks.items():
         accuracy = sum(map(sum, pairs)) / sum(map(len, pairs))
         both = sum(len(pair) > 1 and min(pair) == 1 for pair in pairs) / len(pairs)
-        points["cognition" if category in _MME_COGNITION else "perception"] += 100 * (accuracy + both)
+        points[PART_OF.get(category, "perception")] += 100 * (accuracy + both)
     definition = "Over its subtasks, the sum of accuracy and of the share of pictures with both questions right, in %."
     return [
         Headline(f"MME {part}", points[part], stated.get(part), most, definition)
@@ -93,8 +97,7 @@ def hallusion_figures(
     """Guan et al. 2024. A place is an item's set, and its figure and its question within that."""
     figures = [fraction("aAcc", mean(scores), stated.get("aAcc"))]
     for name, step, unit in (("fAcc", 1, "figures"), ("qAcc", 2, "questions")):
-        groups = by_group([(each[0], each[step]) for each in places], scores)
-        share = mean(np.array([min(own) for own in groups.values()]))
+        share = all_right([(each[0], each[step]) for each in places], scores)
         figures.append(fraction(name, share, stated.get(name), f"The share of {unit} that are right every time."))
     return figures
 
@@ -111,3 +114,8 @@ def checked(headlines: Sequence[Headline], summary: str) -> tuple[str, list[str]
     sentences = [f"Agrees with {summary}: {listing(same)}."] if same else []
     sentences += [f"The rows do not suffice to check {listing(unchecked)} in {summary}."] if unchecked else []
     return " ".join(sentences), problems
+
+
+def partial_note(benchmark: str, size: int, more: str = "") -> str:
+    """The same for all runs that were cut short, so that a result shows it once. Its table has their counts."""
+    return f"A run of {benchmark} holds only some of its {size:,} items{more}."

@@ -58,9 +58,13 @@ def _number(text: str) -> float | None:
         return None
 
 
+def flattened(value: Any) -> list[str]:
+    """lmms-eval lists an answer for each reply, and an open answer is itself a list of candidates."""
+    return [text for each in value for text in flattened(each)] if isinstance(value, list) else [str(value)]
+
+
 def mmmu_right(reference: Any, parsed: Any, is_open: bool) -> bool:
-    references = [str(each) for each in (reference if isinstance(reference, list) else [reference])]
-    answers = [str(each) for each in (parsed if isinstance(parsed, list) else [parsed])]
+    references, answers = flattened(reference), flattened(parsed)
     if not is_open:
         return any(answer in references for answer in answers)
     references = [member for each in references for member in list_in(each) or [each]]
@@ -94,11 +98,14 @@ def choice_score(record: Mapping[str, Any]) -> float:
     return float(letter == record["answer"]) if record.get("answer") else np.nan
 
 
+def _choices(record: Mapping[str, Any]) -> dict[str, str]:
+    return dict(zip(string.ascii_uppercase, list_in(record.get("choices") or "") or [], strict=False))
+
+
 def mathvista_right(record: Mapping[str, Any]) -> bool:
     answer, reference = (record.get("res") or "").strip(), (record.get("answer") or "").strip()
     if record.get("question_type") == "multi_choice":
-        options = dict(zip(string.ascii_uppercase, list_in(record.get("choices") or "") or [], strict=False))
-        return (letter := chosen_letter(answer, options)) is not None and letter == record.get("answer_option")
+        return (letter := chosen_letter(answer, _choices(record))) is not None and letter == record.get("answer_option")
     if record.get("answer_type") == "integer" and not re.fullmatch(r"[-+]?\d+", answer):
         return False
     if record.get("answer_type") in ("integer", "float"):
@@ -109,7 +116,7 @@ def mathvista_right(record: Mapping[str, Any]) -> bool:
 def extracted_right(record: Mapping[str, Any]) -> bool:
     """Whether the answer that a judge extracted is the reference: its option, its text or its number."""
     answer, reference = (record.get("res") or "").strip(), (record.get("answer") or "").strip()
-    if options := dict(zip(string.ascii_uppercase, list_in(record.get("choices") or "") or [], strict=False)):
+    if options := _choices(record):
         return chosen_letter(answer, options) == reference
     given, wanted = _quotient(answer), _quotient(reference)
     return answer.lower() == reference.lower() or (

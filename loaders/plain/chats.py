@@ -46,9 +46,9 @@ def with_plain_texts(frame: Frame) -> Frame:
 
 
 def _holds_chat(cells: Cells, name: str) -> bool:
-    if not pa.types.is_string(cells.type):
+    if not pa.types.is_string(cells.type) or not pc.any(pc.starts_with(cells := cells.slice(0, 200), "[")).as_py():
         return False
-    first = pc.utf8_slice_codeunits(cells.slice(0, 200), 0, 4000)
+    first = pc.utf8_slice_codeunits(cells, 0, 4000)
     pattern = r"""^\[\s*\{.*["'](message|finish_reason)["']\s*:""" if name == "choices" else _LOOKS_LIKE_CHAT
     return bool(pc.any(pc.match_substring_regex(first, f"(?s){pattern}")).as_py())
 

@@ -126,8 +126,9 @@ def _first(keys: dict[Key, Key], wanted: Iterable[str], nested: bool = False) ->
 
 def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> dict[str, Key]:
     roles = {role: each[0] for role, each in chosen.items() if each}
+    steps = {step for name in keys for step in name}
     for role, wanted in names.ROLES.items():
-        if role in chosen:
+        if role in chosen or steps.isdisjoint(wanted):
             continue
         free = {name: key for name, key in keys.items() if key not in roles.values()}
         if key := _first(free, wanted, nested=role in _NESTED_ROLES):

@@ -14,7 +14,7 @@ from .. import names
 from ..arrow import Cells, Indexes, codes, first_rows, joint_codes, mask, pc, present, take
 from ..frames.frame import SECTION, SHEET, Frame, Key
 from ..names import normal
-from ..values import as_label, as_text
+from ..values import as_label, as_text, text_of
 from .identities import differs_within
 from .layout import Layout
 
@@ -69,10 +69,13 @@ def _totals(frame: Frame, layout: Layout) -> dict[int, str]:
     return dict(zip(rows.tolist(), ids.take(rows).to_pylist(), strict=True))
 
 
+def _label(value: object) -> str | None:
+    return (", ".join(value) if isinstance(value, list) else text_of(value) or "").strip() or None
+
+
 def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
     """The row's label, if it is no response."""
-    labels = as_label(pa.array([as_text(each.slice(row, 1), ", ")[0] for each in frame.columns.values()], pa.string()))
-    cells = dict(zip(frame.columns, labels.to_pylist(), strict=True))
+    cells = {key: _label(each[row].as_py()) for key, each in frame.columns.items()}
     if "item" not in layout.roles:
         return _without_item(frame, layout, cells)
     name = cells[layout.roles["item"]]
@@ -85,7 +88,7 @@ def _remark(frame: Frame, layout: Layout, row: int) -> str | None:
     if described or any(re.match(r"[^(\[]", cells[key] or "") for key in layout.scores.values()):
         return None
     # With nothing else in its row, an id that is spelled as the others are is an item that has no answer yet.
-    other = as_label(frame.columns[layout.roles["item"]].slice(frame.size // 2, 1))[0].as_py() or ""
+    other = _label(frame.columns[layout.roles["item"]][frame.size // 2].as_py()) or ""
     return label if bool(re.search(_UNLIKE_ID, label)) > bool(re.search(_UNLIKE_ID, other)) else None
 
 

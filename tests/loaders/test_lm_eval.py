@@ -297,3 +297,53 @@ def test_early_files_name_neither_task_nor_filter(tmp_path, summarised):
 
 def test_an_error_rate_is_not_the_score_for_lack_of_a_summary(tmp_path):
     assert tally(lmms(tmp_path / "sim", "speech", samples([{"wer": 0.25, "em": 0}]))) == {"sim": (0, 1, 0)}
+
+
+def test_open_answers_that_are_listed_for_each_reply():
+    assert mmmu_right("12", [[12.0, "it is 12"]], is_open=True)
+    assert not mmmu_right("12", [[120.0]], is_open=True)
+
+
+def test_a_test_split_is_unscored_and_not_all_wrong(tmp_path):
+    lmms(tmp_path, "signs_test", samples([{"exact_match": 0, "submission": {"answer": "x"}}] * 4, target="answer"))
+    assert list(tally(tmp_path).values()) == [(0, 0, 4)]
+
+
+def test_a_rule_that_accepts_nothing_proves_nothing(tmp_path):
+    lmms(tmp_path, "boxes", samples([{"hit": {"answer": "a dog", "pred": [0, 0, 1, 1]}}] * 4), {"hit,none": 0.004})
+    assert tally(tmp_path) == {"lab/sim": (0, 0, 4)}
+
+
+def test_a_judges_verdict_beside_its_mark_out_of_5(tmp_path):
+    judged = [{"Correctness": "yes", "score": 4}, {"Correctness": "no", "score": 1}]
+    rows = samples([{"judge_score": each, "judge_accuracy": each} for each in judged])
+    lmms(tmp_path, "clips", rows, {"judge_score,none": 2.5, "judge_accuracy,none": 50})
+    assert tally(tmp_path) == {"lab/sim": (1, 2, 0)}
+    assert all(each.agrees for each in headlines(tmp_path).values())
+
+
+def test_metrics_that_were_saved_as_text(tmp_path):
+    lmms(tmp_path, "t", samples([{"acc": each} for each in ("True", "False", 0.0, "0.5")]), {"acc,none": 0.375})
+    assert tally(tmp_path) == {"lab/sim": (1.5, 4, 0)}
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "benchmarks"),
+    [("doc_to_text", "xy", 2), ("test_split", ("val", "test"), 2), ("dataset_name", "xy", 1)],
+)
+def test_a_group_of_prompts_or_splits_is_not_pooled(tmp_path, key, values, benchmarks):
+    configs = {f"quiz_{each}": {"dataset_path": "lab/quiz", key: each} for each in values}
+    for task in configs:
+        lmms(tmp_path, task, samples([{"acc": 1}] * 3))
+    results = {task: {"acc,none": 1} for task in configs}
+    summary = {"results": results, "configs": configs, "group_subtasks": {"quiz": list(configs)}}
+    write(tmp_path / f"{STAMP}_results.json", summary)
+    assert len(open_study(tmp_path).benchmarks) == benchmarks
+
+
+def test_runs_that_were_cut_short_share_one_note(tmp_path):
+    for size in (2, 3):
+        counts = {"n-samples": {"t": {"original": 8, "effective": size}}}
+        lmms(tmp_path / str(size), "t", samples([{"acc": 1}] * size), {}, model=f"m{size}", **counts)
+    notes = analysis_named("accuracy")(open_study(tmp_path)).notes
+    assert [each for each in notes if "holds only" in each] == ["A run of t holds only some of its 8 items."]

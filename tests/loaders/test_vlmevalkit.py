@@ -208,3 +208,52 @@ def test_stored_verdicts_replace_those_of_the_rule(tmp_path):
     sheet(tmp_path, "ChartQA_TEST.xlsx", rows, day="T20260101_Gabc123")
     sheet(tmp_path, "ChartQA_TEST_results.xlsx", [row | {"eval_match": "[True]"} for row in rows])
     assert tally(tmp_path) == {"sim_7b": (2, 2, 0)}
+
+
+@pytest.mark.parametrize("judge", ["sim-7b", "sim_7b"])
+def test_a_judge_of_any_name_with_no_suffix_and_a_data_set_with_a_longer_name(tmp_path, judge):
+    sheet(tmp_path, "MMVet.xlsx", asked(prediction="B"))
+    sheet(tmp_path, "MMVet_Hard.xlsx", asked())
+    sheet(tmp_path, f"MMVet_Hard_{judge}.xlsx", asked(score=0.5))
+    sheet(tmp_path, f"MMVet_Hard_{judge}_score.csv", [{"Category": "Overall", "acc": 50}])
+    assert tally(tmp_path, keys=("benchmark",)) == {"MMVet": (0, 0, 4), "MMVet_Hard": (2, 4, 0)}
+    assert [each.agrees for run in open_study(tmp_path).runs for each in run.headlines] == [True]
+
+
+def test_replies_that_were_cut_down_for_judging_are_one_run_and_stay_whole(tmp_path):
+    sheet(tmp_path, "Quiz_COT.xlsx", asked(prediction="Let me see. Answer: A"))
+    sheet(tmp_path, "Quiz_COT_cotpost.xlsx", asked())
+    sheet(tmp_path, "Quiz_COT_cotpost_openai_result.xlsx", asked(hit=[1, 1, 1, 0]))
+    sheet(tmp_path, "Quiz_COT_cotpost_acc.csv", [{"split": "none", "Overall": 0.75}])
+    assert tally(tmp_path, keys=("benchmark",)) == {"Quiz_COT": (3, 4, 0)}
+    assert figures(tmp_path) == {"accuracy": (0.75, True)}
+    found = open_study(tmp_path).sql("SELECT DISTINCT reply, answer FROM replies")
+    assert found.values.tolist() == [["Let me see. Answer: A", "A"]]
+
+
+def test_verdicts_on_other_replies_than_the_predictions_are_flagged(tmp_path):
+    sheet(tmp_path, "Quiz.xlsx", asked(prediction=list("ABBA")))
+    sheet(tmp_path, "Quiz_openai_result.xlsx", asked(hit=1))
+    assert any("For 2 replies it holds another text" in each.message for each in reports(tmp_path).values())
+
+
+def test_a_score_of_minus_1_and_a_row_of_totals_are_no_verdicts(tmp_path):
+    sheet(tmp_path, "Video-MME_8frame_score.xlsx", [*asked(score=[1, -1, 1, -1]), {"index": "Mean", "score": 0.5}])
+    assert tally(tmp_path) == {"sim_7b": (2, 2, 2)}
+
+
+def test_mmvp_counts_pairs_and_dynamath_the_worst_variant(tmp_path):
+    sheet(tmp_path / "a", "MMVP_openai_result.xlsx", asked(hit=[1, 1, 1, 0]))
+    sheet(tmp_path / "a", "MMVP_acc.csv", [{"Average": 0.75, "Overall": 0.5}])
+    assert figures(tmp_path / "a") == {"accuracy": (0.75, True), "pair accuracy": (0.5, True)}
+    sheet(tmp_path / "b", "DynaMath_gpt-4o.xlsx", asked(qid=[1, 2, 1, 2], correct=[True, True, True, False]))
+    stated = [{"Setting": "Average", "Overall": 0.75}, {"Setting": "Worst Case", "Overall": 0.5}]
+    sheet(tmp_path / "b", "DynaMath_gpt-4o_score.csv", stated)
+    assert figures(tmp_path / "b") == {"accuracy": (0.75, True), "worst-case accuracy": (0.5, True)}
+    assert open_study(tmp_path / "b").sql("FROM items")["cluster"].nunique() == 2
+
+
+def test_judged_files_of_two_settings_are_not_twins(tmp_path):
+    sheet(tmp_path, "Clips_8frame_score.xlsx", asked(score=1))
+    sheet(tmp_path, "Clips_8frame_subs_score.xlsx", asked(score=0, prediction="B"))
+    assert tally(tmp_path, keys=("benchmark",)) == {"Clips_8frame": (4, 4, 0), "Clips_8frame_subs": (0, 4, 0)}

@@ -1,6 +1,5 @@
 """Inspect AI's logs, as .eval archives or as JSON."""
 
-import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from ...finding import head
 from ...frames.json_files import load
 from ...harness.columns import Columns, described, is_score, number_columns, numbers, one_run, texts
 from ...harness.embedded import Embedded, picture_columns
-from ...harness.headlines import checked, known
+from ...harness.headlines import checked, known, partial_note
 from ...rows import json_cells
 from ...source import BadFile, Parsed, RunInfo, Source, report, skipped
 from .archive import Archive
@@ -72,11 +71,10 @@ def read(source: Source) -> Parsed:
         setting=_setting(log),
         tag=log.eval.created[:19].replace("T", " ") or None,
         identity=_identity(log, sorted(values)),
-        note=" ".join(notes),
+        note="\n".join(notes),
         headlines=headlines,
     )
-    parsed = Parsed([report(source.path, len(responses), message, problems)], [run], rows)
-    return dataclasses.replace(parsed, embedded=embedded.pictures)
+    return Parsed([report(source.path, len(responses), message, problems)], [run], rows, embedded.pictures)
 
 
 def _load(path: Path, embedded: Embedded) -> tuple[Log, list[Response], list[str]]:
@@ -123,7 +121,7 @@ def _notes(log: Log, responses: Sequence[Response]) -> list[str]:
     found = len({each.item for each in responses})
     notes = [f"A run of {log.eval.task} {_UNFINISHED[log.status]}."] if log.status in _UNFINISHED else []
     if isinstance(size, int) and found < size:
-        notes.append(f"A run of {log.eval.task} holds only {found:,} of its {size:,} items.")
+        notes.append(partial_note(log.eval.task, size))
     return notes
 
 

@@ -12,7 +12,7 @@ from ....data.catalog import Headline
 from ....data.wording import count, listing
 from ...finding import head
 from ...harness.columns import number_columns, one_run
-from ...harness.headlines import checked, fraction, known, mean, stated_only
+from ...harness.headlines import checked, fraction, known, mean, partial_note, stated_only
 from ...rows import concatenated
 from ...source import BadFile, Parsed, Report, RunInfo, Source, report, skipped
 from .metrics import score_task
@@ -117,9 +117,9 @@ def _run(tasks: Sequence[Task], scored: Sequence[Scored], summary: Summary) -> R
     notes = [note for each in scored for note in each.notes]
     subtasks = summary.leaves(group) if group else [first.name]
     sizes = [summary.size(name, "original") or 0 for name in subtasks]
-    if (found := sum(task.size for task in tasks)) < sum(sizes):
+    if sum(task.size for task in tasks) < sum(sizes):
         among = f", in {len(tasks)} of its {len(subtasks)} subtasks" if len(tasks) < len(subtasks) else ""
-        notes.append(f"A run of {benchmark} holds only {found:,} of its {sum(sizes):,} items{among}.")
+        notes.append(partial_note(benchmark, sum(sizes), among))
     shots = summary.shots(first.name)
     return RunInfo(
         model=summary.model or model_in(first.arguments) or folder,
@@ -127,7 +127,7 @@ def _run(tasks: Sequence[Task], scored: Sequence[Scored], summary: Summary) -> R
         harness="lm-eval" if "T" in (name_of(first.path).stamp or "") else "lmms-eval",
         setting=None if shots is None else f"{shots}-shot",
         tag=name_of(first.path).time or (first.path.parent.name if first.arguments else None),
-        note=" ".join(dict.fromkeys(notes)),
+        note="\n".join(dict.fromkeys(notes)),
         headlines=known(_group_headlines(group, scored, summary) if group else scored[0].headlines),
     )
 

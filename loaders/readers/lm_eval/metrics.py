@@ -11,7 +11,7 @@ from ...harness import rules
 from ...harness.columns import is_score, numbers, texts
 from ...harness.headlines import fraction, hallusion_figures, mean, mme_points, stated_only, yes_no_figures
 from ...rows import column
-from .objects import ANSWERS, REFERENCES, Scored, field_of, mean_of_groups, objects_in, verdicts_in
+from .objects import ANSWERS, REFERENCES, Scored, as_figure, field_of, mean_of_groups, objects_in, verdicts_in
 from .samples import Record, Task
 from .summary import Summary, metric_name
 
@@ -48,7 +48,16 @@ def score_task(task: Task, summary: Summary) -> Scored:
         _score_metric(name, cells, stated.get(name), settings.get(name.partition(",")[0], {}), scored)
     scored.headlines += [stated_only(name, value) for name, value in stated.items() if name not in values]
     _unite_partial(values, scored)
+    if scored.scores and not stated and _is_held_out(task, scored):
+        return Scored(problems=["it has a submission, no references and only scores of 0, as a test split does"])
     return scored
+
+
+def _is_held_out(task: Task, scored: Scored) -> bool:
+    """Where the answers are withheld, many tasks still write a score, which is always 0."""
+    targets = {str(row.get("target")) for row in task.rows}
+    zeros = not any(np.nansum(each) for each in scored.scores.values())
+    return zeros and "submission" in task.rows[0] and len(targets) == 1 and task.size > 1
 
 
 def _values(task: Task, listed: list[str]) -> dict[str, list[Any]]:
@@ -57,10 +66,15 @@ def _values(task: Task, listed: list[str]) -> dict[str, list[Any]]:
     for filter_name, rows in task.filtered.items():
         present = dict.fromkeys(key for row in rows for key in row)
         named = dict.fromkeys(name for row in rows for name in row.get("metrics") or ())
+        declared = {*listed, *named}
         named = named or ([*listed, *_MME] if present.keys() & listed else sorted(present, key=_is_side_figure))
         for metric in dict.fromkeys([*listed, *named]):
             if metric in present and metric in named and metric not in _NOT_METRICS:
-                values[metric_name(metric, filter_name)] = [row.get(metric) for row in rows]
+                cells = [row.get(metric) for row in rows]
+                # A number of NumPy's may be saved as text. Text in a field that nothing names a metric is just text.
+                if metric in declared:
+                    cells = [as_figure(each) if type(each) is str else each for each in cells]
+                values[metric_name(metric, filter_name)] = cells
     lacking = {name: any(row and name.partition(",")[0] not in row for row in task.rows) for name in values}
     return dict(sorted(values.items(), key=lambda pair: lacking[pair[0]]))
 
@@ -76,7 +90,7 @@ def _score_metric(name: str, cells: list[Any], stated: float | None, settings: R
     if found is None or np.isnan(found).all():
         scored.headlines.append(stated_only(name, stated))
         return
-    aggregation = str(settings.get("aggregation", "mean"))
+    aggregation = str(settings.get("aggregation", "perplexity" if name == "perplexity" else "mean"))
     if set(found[~np.isnan(found)]) <= {0, 100}:
         found = found / 100
     if (

@@ -12,11 +12,13 @@ from ...harness.columns import Columns, Numbers, numbers, texts
 from ...harness.headlines import by_group, fraction, mean
 from ...names import SCORES
 from ...rows import column, json_cells
+from ...values import number_of, verdict_of
 from .samples import LABEL, Record
 
 ANSWERS = ("pred_answer", "pred_parsed", "pred", "prediction", "extracted_answer", "extraction")
 REFERENCES = ("answer", "ground_truth", "gt", "gt_answer")
-_VERDICTS = (*SCORES, "scores", "overall", "MRA:.5:.95:.05")  # the last is VSI-Bench's, for its numeric questions
+# After the usual names: those of MathVision, MMT-Bench, TempCompass, HR-Bench and VSI-Bench's numeric questions.
+_VERDICTS = (*SCORES, "scores", "overall", "rating", "gpt_score", "MRA:.5:.95:.05")
 
 
 @dataclass
@@ -41,10 +43,12 @@ def field_of(objects: list[Record], names: tuple[str, ...]) -> list[Any]:
     return [next((each[name] for name in names if name in each), None) for each in objects]
 
 
-def _single(value: Any) -> Any:
+def as_figure(value: Any) -> Any:
     """A task that can ask several times lists its verdicts even when it asked once. Some write them as text."""
     value = value[0] if type(value) is list and len(value) == 1 else value
-    return {"true": 1, "false": 0}.get(value.lower()) if type(value) is str else value
+    if type(value) is not str:
+        return value
+    return number_of(value) if (verdict := verdict_of(value)) is None else verdict
 
 
 def verdicts_in(name: str, objects: list[Record], stated: float | None, scored: Scored) -> Numbers | None:
@@ -54,7 +58,9 @@ def verdicts_in(name: str, objects: list[Record], stated: float | None, scored: 
     answers = [None if each is None else str(each) for each in field_of(objects, ANSWERS)]
     if any(answers):
         scored.more.setdefault("answer", texts(answers))
-    if not np.isnan(verdicts := numbers(map(_single, field_of(objects, _VERDICTS)))).all():
+    # A judge of open answers on video gives a verdict and a mark out of 5, under both of its metrics.
+    fields = ("Correctness", *_VERDICTS) if "acc" in name else _VERDICTS
+    if not np.isnan(verdicts := numbers(map(as_figure, field_of(objects, fields)))).all():
         return verdicts
     if "prediction" in first and (folded := rules.circular(objects)):
         scored.kept = folded.rows
@@ -76,7 +82,8 @@ def _matched(
     if any("A" in each and "prediction" in each for each in objects):
         attempts[rules.MATCHED_NOTE] = numbers(map(rules.choice_score, objects))
     for note, scores in attempts.items():
-        if fraction(name, mean(scores), stated).agrees or mean_of_groups(name, objects, scores, stated):
+        reproduces = fraction(name, mean(scores), stated).agrees or mean_of_groups(name, objects, scores, stated)
+        if reproduces and mean(scores):  # any rule that accepts nothing gives a 0
             scored.notes.append(note)
             return scores
     known = [(given or "", str(right)) for given, right in pairs if right is not None]
@@ -107,8 +114,7 @@ def _mmmu(name: str, objects: list[Record], stated: float | None, scored: Scored
     )
     if scored.scores:
         return verdicts
-    parsed = (each.get("parsed_pred") for each in objects)
-    scored.more["answer"] = texts([", ".join(map(str, each)) if type(each) is list else str(each) for each in parsed])
+    scored.more["answer"] = texts([", ".join(rules.flattened(each.get("parsed_pred", ""))) for each in objects])
     if all(disciplines := [rules.MMMU_DISCIPLINE.get(str(each.get("subdomain"))) for each in objects]):
         scored.more[column("facet", "category")] = texts(disciplines)
     scored.notes.append(rules.MMMU_NOTE)

@@ -9,6 +9,8 @@ from ...frames.json_files import load
 from ...harness.headlines import figure
 from ...source import BadFile
 
+_SOURCE = ("dataset_path", "dataset_name", "dataset_kwargs", "test_split", "validation_split", "process_docs")
+
 
 def metric_name(metric: str, filter_name: str | None) -> str:
     return metric if filter_name in (None, "none") else f"{metric},{filter_name}"
@@ -85,12 +87,20 @@ class Summary:
         return groups
 
     def _is_suite(self, group: str) -> bool:
-        """Its tasks have unlike metrics; or it has no pooled figure, and they are groups or have unlike names."""
+        """Its tasks have unlike metrics; or it has no pooled figure, and they are not the parts of one set of items."""
         leaves = self.leaves(group)
         if len({next(iter(self.metrics(leaf)), None) for leaf in leaves}) > 1:
             return True
         nested = leaves != self._section("group_subtasks")[group]
-        return not self.figures(group) and (nested or len({re.split("[-_]", leaf)[0] for leaf in leaves}) > 1)
+        unlike = len({re.split("[-_]", leaf)[0] for leaf in leaves}) > 1
+        return not self.figures(group) and (nested or unlike or self._are_alternatives(leaves))
+
+    def _are_alternatives(self, tasks: list[str]) -> bool:
+        """They ask the same items with other prompts, or are a validation and a test split."""
+        tasks = [task for task in tasks if self.config(task).get("dataset_path")]
+        sources = {str([self.size(task, "original"), *map(self.config(task).get, _SOURCE)]) for task in tasks}
+        splits = {str(self.config(task).get("test_split")) for task in tasks}
+        return len(sources) < len(tasks) or ("test" in splits and not splits.isdisjoint(("val", "validation", "dev")))
 
     def task_ending(self, name: str) -> str | None:
         """Until version 0.4.3, lm-eval named a file of samples by the model's arguments and then the task."""

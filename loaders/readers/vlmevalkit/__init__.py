@@ -1,94 +1,47 @@
 """VLMEvalKit: the predictions of a model on a data set, their judged twins and their summaries; and its data sets."""
 
-import contextlib
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from ....data.catalog import Headline
 from ....data.wording import count
 from ...cache import digest
 from ...harness import rules
 from ...harness.columns import Columns, Numbers, one_run, texts
-from ...harness.embedded import Embedded
 from ...harness.headlines import checked, known
-from ...names import VERDICTS
 from ...rows import column, json_cells
-from ...source import BadFile, Parsed, Report, RunInfo, Source, report
-from .files import SUFFIXES, Name, embeds_pictures, name_of
-from .sheets import Sheet, item_columns, read_sheet
-from .verdicts import (
-    FAILED_CALL,
-    GUESSED,
-    Verdicts,
-    by_own_metric,
-    headlines_of,
-    matched_answers,
-    stated_in,
-    verdicts_of,
-)
+from ...source import Parsed, Report, RunInfo, Source, report
+from .family import Family, claim, read_family
+from .figures import headlines_of, stated_in
+from .sheets import Sheet, item_columns
+from .verdicts import Verdicts, by_own_metric, matched_answers, verdicts_of
 
+__all__ = ["claim", "read"]
+
+_FAILED_CALL = "Failed to obtain answer via API"
+_GUESSED = "randomly generate"
 _GUESS = "VLMEvalKit could not match this reply to an option, and chose one at random."
 
 
-def claim(files: Sequence[Path]) -> Iterable[Source]:
-    families: dict[tuple[Path, str, str], list[tuple[Name, Path]]] = defaultdict(list)
-    for path in files:
-        name = name_of(path) if path.suffix.lower() in SUFFIXES else None
-        if name:
-            families[path.parent, name.model, name.dataset].append((name, path))
-        elif embeds_pictures(path):
-            yield Source((path,))
-    # A judge whose name is not known reads as the end of the data set's.
-    for folder, model, dataset in [
-        key for key, own in families.items() if {name.suffix for name, _ in own} == {"result"}
-    ]:
-        if (home := (folder, model, dataset.rpartition("_")[0])) in families:
-            families[home] += families.pop((folder, model, dataset))
-    for members in families.values():
-        members.sort(key=lambda member: (len(member[0].suffix), SUFFIXES.index(member[1].suffix.lower())))
-        name, path = members[0]
-        if name.date or embeds_pictures(path) or _holds_predictions(path):
-            yield Source(tuple(path for _, path in members))
-
-
-def _holds_predictions(path: Path) -> bool:
-    """Outside a dated folder, a name alone could be anyone's."""
-    with contextlib.suppress(BadFile, OSError):
-        if path.suffix.lower() in (".xlsx", ".tsv"):
-            sheet = read_sheet(path, Embedded())
-            foreign = any(sheet.has(name) for name in VERDICTS if name != "hit")
-            return sheet.has("index", "question", "prediction") and not foreign
-    return False
-
-
-@dataclass
-class _Family:
-    """The files of one model and data set, by what they turn out to hold."""
-
-    embedded: Embedded = field(default_factory=Embedded)
-    tables: list[Sheet] = field(default_factory=list)
-    summaries: list[Sheet] = field(default_factory=list)
-    reports: dict[Path, Report] = field(default_factory=dict)
-
-
 def read(source: Source) -> Parsed:
-    family = _read_family(source)
+    family = read_family(source)
     if not family.tables:
         return Parsed(list(family.reports.values()))
     plain = family.tables[0]
-    if not plain.has("prediction"):
-        told = report(plain.path, len(plain.records), "Item table, with its pictures.", plain.problems)
-        rows = pa.table(item_columns(plain, plain.path.stem))
-        return Parsed([told, *_others(family, [plain])], (), rows, family.embedded.pictures)
+    if plain.has("prediction"):
+        return _read_run(family, plain)
+    told = report(plain.path, len(plain.records), "Item table, with its pictures.", plain.problems)
+    rows = pa.table(item_columns(plain, plain.path.stem))
+    return Parsed([told, *family.unused([plain])], (), rows, family.embedded.pictures)
 
-    name = name_of(source.path) or Name(source.path.stem, "", "", None)
+
+def _read_run(family: Family, plain: Sheet) -> Parsed:
+    name = family.name
     folded = rules.circular(plain.records)
-    judged = [each for sheet in family.tables if (each := _verdicts(sheet, name.dataset, family))]
+    judged = [each for sheet in family.tables if (each := _verdicts(sheet, family))]
     stage = f"/{digest([each.scores.tolist() for each in judged])}" if judged else ""
     if not judged and (own_rule := by_own_metric(plain, name.dataset)):
         judged = [own_rule]
@@ -99,7 +52,7 @@ def read(source: Source) -> Parsed:
     circular = (bool(folded) and len(main.records) <= len(folded.rows)) or main.has("g_index", "hit")
 
     columns = item_columns(Sheet(main.path, main.records, pictures=main.pictures or plain.pictures), name.dataset)
-    columns |= _replies(main) | _scores(main, judged)
+    columns |= _replies(main, plain) | _scores(main, judged, family)
     if folded and circular:
         steps = {plain.records[row]["index"]: each for row, each in zip(folded.rows, folded.steps, strict=True)}
         columns["steps"] = json_cells(map(steps.get, main.cells("index")))
@@ -111,46 +64,28 @@ def read(source: Source) -> Parsed:
     reports: list[Report] = []
     for each in judged or [None]:
         sheet = each.sheet if each else main
-        summary = _summary_of(sheet, family, alone=len(judged) < 2)
+        summary = family.summary_of(sheet, alone=len(judged) < 2)
         own = known(headlines_of(name.dataset, each, stated_in(summary) if summary else {}, circular))
-        headlines += [_by_judge(figure, sheet) if len(judged) > 1 else figure for figure in own]
+        judge = f" ({family.judge(sheet)})" if len(judged) > 1 else ""
+        headlines += [replace(figure, name=figure.name + judge) for figure in own]
         notes += [*(each.notes if each else ()), *(f"In a run of {name.dataset}, {text}." for text in _marked(sheet))]
-        reports.append(_report(sheet, each, own, summary, None if circular else plain))
+        reports.append(_report(sheet, each, own, summary, _unlike(sheet, plain, circular)))
     run = RunInfo(
         model=name.model,
         benchmark=name.dataset or None,
         harness="VLMEvalKit",
         tag=name.date,
         identity=digest([name.model, name.dataset, sorted(plain.cells("prediction"), key=str)]) + stage,
-        note=" ".join(dict.fromkeys(notes)),
+        note="\n".join(dict.fromkeys(notes)),
         headlines=tuple(headlines),
     )
-    others = _others(family, [each.sheet for each in judged] or [main])
+    others = family.unused([each.sheet for each in judged] or [main])
     return Parsed([*reports, *others], [run], one_run(columns), family.embedded.pictures)
 
 
-def _read_family(source: Source) -> _Family:
-    family = _Family()
-    for path in source.files:
-        try:
-            sheet = read_sheet(path, family.embedded)
-        except BadFile as error:
-            family.reports[path] = Report(str(path), "failed", message=str(error))
-            continue
-        if "_vanilla_" in _judge(sheet):
-            message = "It scores rotations one by one; the circular verdicts are read in its place."
-        elif sheet.has("index", "prediction") or sheet.pictures:
-            family.tables.append(sheet)
-            message = "Its judged twin is read in its place."
-        else:
-            family.summaries.append(sheet)
-            message = "A summary: it has no row for each item."
-        family.reports[path] = Report(str(path), "skipped", message=message)
-    return family
-
-
-def _verdicts(sheet: Sheet, dataset: str, family: _Family) -> Verdicts | None:
+def _verdicts(sheet: Sheet, family: Family) -> Verdicts | None:
     """Plain matching is not known to be a data set's rule, unless it reproduces the summary."""
+    dataset = family.name.dataset
     if stored := verdicts_of(sheet, dataset):
         return stored
     # The predictions give way to their judged twin, and rotated options have a rule of their own.
@@ -161,29 +96,7 @@ def _verdicts(sheet: Sheet, dataset: str, family: _Family) -> Verdicts | None:
     figures = (
         each for summary in family.summaries for each in headlines_of(dataset, matched, stated_in(summary), False)
     )
-    return matched if any(each.agrees for each in figures) else None
-
-
-def _others(family: _Family, used: Sequence[Sheet]) -> list[Report]:
-    return [each for path, each in family.reports.items() if all(path != sheet.path for sheet in used)]
-
-
-def _judge(sheet: Sheet) -> str:
-    name = name_of(sheet.path)
-    return name.judge if name else ""
-
-
-def _by_judge(figure: Headline, sheet: Sheet) -> Headline:
-    return Headline(f"{figure.name} ({_judge(sheet)})", figure.value, figure.stated, figure.most, figure.definition)
-
-
-def _summary_of(sheet: Sheet, family: _Family, alone: bool) -> Sheet | None:
-    """That of its judge. One that names no judge could be any judge's, if there are several."""
-    judges = [_judge(sheet), *([""] if alone else [])]
-    summary = next((each for judge in judges for each in family.summaries if _judge(each) == judge), None)
-    if summary:
-        family.reports[summary.path] = Report(str(summary.path), "loaded", message=f"The summary of {sheet.path.name}.")
-    return summary
+    return matched if any(each.agrees and each.value for each in figures) else None
 
 
 def _holding(sheet: Sheet, name: str, text: str) -> np.ndarray:
@@ -191,16 +104,23 @@ def _holding(sheet: Sheet, name: str, text: str) -> np.ndarray:
 
 
 def _failed(sheet: Sheet) -> np.ndarray:
-    return _holding(sheet, "prediction", FAILED_CALL)
+    return _holding(sheet, "prediction", _FAILED_CALL)
 
 
 def _guessed(sheet: Sheet) -> np.ndarray:
-    return _holding(sheet, "log", GUESSED)
+    return _holding(sheet, "log", _GUESSED)
 
 
-def _replies(sheet: Sheet) -> Columns:
-    rows = list(zip(sheet.cells("prediction"), _failed(sheet), _guessed(sheet), strict=True))
-    extracted = next((name for name in ("res", "extracted", "extract") if sheet.has(name)), "")
+def _predictions(sheet: Sheet) -> dict[str | None, str]:
+    return {index: text or "" for index, text in zip(sheet.cells("index"), sheet.cells("prediction"), strict=True)}
+
+
+def _replies(sheet: Sheet, plain: Sheet) -> Columns:
+    replies = sheet.cells("prediction")
+    extracted = next((name for name in ("res", "extracted", "extract", "extract_answer") if sheet.has(name)), "")
+    if "_cotpost" in sheet.path.stem:  # its predictions were cut down to their answers
+        replies, extracted = list(map(_predictions(plain).get, sheet.cells("index"))), "prediction"
+    rows = list(zip(replies, _failed(sheet), _guessed(sheet), strict=True))
     return {
         "reply": texts(["" if failed else reply or "" for reply, failed, _ in rows]),
         "error": texts([reply if failed else _GUESS if guessed else None for reply, failed, guessed in rows]),
@@ -208,7 +128,7 @@ def _replies(sheet: Sheet) -> Columns:
     }
 
 
-def _scores(main: Sheet, judged: Sequence[Verdicts]) -> Columns:
+def _scores(main: Sheet, judged: Sequence[Verdicts], family: Family) -> Columns:
     """A stored verdict stands, even on a guess. A rule gives none to a call that failed."""
 
     def aligned(sheet: Sheet, scores: Numbers) -> pa.Array:
@@ -218,7 +138,7 @@ def _scores(main: Sheet, judged: Sequence[Verdicts]) -> Columns:
     columns: Columns = {}
     any_guess = any(_guessed(each.sheet).any() for each in judged)
     for each in judged:
-        judge = (_judge(each.sheet) or each.sheet.path.stem) if len(judged) > 1 else ""
+        judge = (family.judge(each.sheet) or each.sheet.path.stem) if len(judged) > 1 else ""
         scores = np.where(_failed(each.sheet), np.nan, each.scores) if each.notes else each.scores
         columns[column("score", "hit", judge)] = aligned(each.sheet, scores)
         if any_guess:
@@ -237,16 +157,26 @@ def _marked(sheet: Sheet) -> list[str]:
     return found
 
 
+def _unlike(sheet: Sheet, plain: Sheet, circular: bool) -> list[str]:
+    """VLMEvalKit reuses a judged file that exists, so one can outlive the predictions that it judged."""
+    judged, made = _predictions(sheet), _predictions(plain)
+    problems: list[str] = []
+    if not circular and (unjudged := len(made.keys() - judged.keys())):
+        problems.append(f"it lacks {unjudged:,} of the predictions in {plain.path.name}")
+    if stale := sum(text.strip() not in (made.get(index) or text) for index, text in judged.items()):
+        replies = count(stale, "reply", "replies")
+        problems.append(f"for {replies} it holds another text than {plain.path.name}, so it may judge an earlier run")
+    return problems
+
+
 def _report(
-    sheet: Sheet, verdicts: Verdicts | None, headlines: Sequence[Headline], summary: Sheet | None, plain: Sheet | None
+    sheet: Sheet, verdicts: Verdicts | None, headlines: Sequence[Headline], summary: Sheet | None, unlike: list[str]
 ) -> Report:
     message, mismatches = checked(headlines, "its summary")
-    problems = [*sheet.problems, *mismatches, *_marked(sheet)]
+    problems = [*sheet.problems, *mismatches, *_marked(sheet), *unlike]
     problems += verdicts.problems if verdicts else ["it holds no verdicts, so its replies are unscored"]
-    if plain and (unjudged := len(set(plain.cells("index")) - set(sheet.cells("index")))):
-        problems.append(f"it lacks {unjudged:,} of the predictions in {plain.path.name}")
-    sentences = [
-        *(verdicts.notes if verdicts else ()),
-        message if summary else "No summary lies beside it to check against.",
-    ]
-    return report(sheet.path, len(sheet.records), " ".join(sentences), problems)
+    if not summary:
+        message = "No summary lies beside it to check against."
+    elif not message and not mismatches:
+        message = "Its summary holds no figure that the rows could be checked against."
+    return report(sheet.path, len(sheet.records), " ".join([*(verdicts.notes if verdicts else ()), message]), problems)

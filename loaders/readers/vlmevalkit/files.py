@@ -1,7 +1,7 @@
 """What the name and place of a VLMEvalKit file say: MODEL/T<date>_G<commit>/MODEL_DATASET[_SUFFIX].xlsx."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...finding import head
@@ -11,7 +11,7 @@ SUFFIXES = (".xlsx", ".tsv", ".csv", ".json")
 _DATED = re.compile(r"T(\d{4})(\d\d)(\d\d)(_G\w*|[-_]?\d{6}.*)?")
 _JUDGE = r"openai|gpt|chatgpt|o[134](?![a-z\d])|qwen|deepseek|gemini|claude|llama|glm|internlm|exact_matching"
 _SUFFIX = re.compile(
-    rf"_((?:{_JUDGE}).*|(?:auxmatch|results?|acc|score|rating|extract|detail(?:ed)?|judged?|eval|metrics)(?:_.*)?)$",
+    rf"_((?:{_JUDGE}).*|(?:auxmatch|cotpost|results?|acc|score|rating|extract|detail(?:ed)?|judged?|eval|metrics)(?:_.*)?)$",
     re.I,
 )
 # Away from its folder, only a data set's name shows where the model's ends.
@@ -32,7 +32,11 @@ class Name:
     @property
     def judge(self) -> str:
         """What a judged file and its summary have in common."""
-        return re.sub(r"(^|_)(detailed_)?(results?|acc|score|rating|auxmatch|eval)$", "", self.suffix)
+        return re.sub(r"(^|_)(detailed_)?(results?|acc|score|rating|auxmatch|eval)$|^cotpost_?(acc$)?", "", self.suffix)
+
+    def of_twin(self, path: Path) -> "Name":
+        """The name of another file of this model and data set, whatever its judge is called."""
+        return replace(self, suffix=path.stem[len(f"{self.model}_{self.dataset}_") :])
 
 
 def name_of(path: Path) -> Name | None:

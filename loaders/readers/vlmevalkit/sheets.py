@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ....data.wording import count
 from ...arrow import pc
 from ...frames import read_frame
 from ...frames.frame import Frame, from_records
@@ -50,7 +51,16 @@ def read_sheet(path: Path, embedded: Embedded) -> Sheet:
     columns = {
         ".".join(key): pc.replace_substring(as_text(each), "_x000D_", "\r") for key, each in frame.columns.items()
     }
-    return Sheet(path, pa.table(columns).to_pylist(), list(frame.problems))
+    records, problems = pa.table(columns).to_pylist(), list(frame.problems)
+    if "prediction" in columns and len(asked := [each for each in records if _is_item(each)]) < len(records):
+        problems.append(f"{count(len(records) - len(asked), 'row')} with no question and no prediction left out")
+        records = asked
+    return Sheet(path, records, problems)
+
+
+def _is_item(record: Record) -> bool:
+    """A row of totals that someone added is none."""
+    return any(record.get(name) for name in ("prediction", "question", "answer")) or "question" not in record
 
 
 def _with_pictures(path: Path, embedded: Embedded) -> Sheet:
@@ -92,6 +102,8 @@ def item_columns(sheet: Sheet, dataset: str) -> Columns:
         columns["reference"] = texts([_reference(text) for text in sheet.cells("answer")])
     if sheet.has("category", "image_path") and dataset == "MME":  # file names start again in each category
         columns["cluster"] = texts([f"{each['category']}/{each['image_path']}" for each in sheet.records])
+    if sheet.has("qid") and dataset.startswith("DynaMath"):  # the variants of one question
+        columns["cluster"] = texts(sheet.cells("qid"))
     if sheet.has("category") and "POPE" in dataset:  # a question that is in several of its splits stands once
         columns[column("facet", "category")] = pc.replace_substring(texts(sheet.cells("category")), ",", SEVERAL)
     return columns | picture_columns([sheet.pictures.get(index or "", []) for index in sheet.cells("index")])
