@@ -3,6 +3,7 @@
 python -m benchmarks.associations [--draws 1000] [--cells]
 """
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from evalsight.stats.correlation import correlation
-from evalsight.stats.intervals import ALPHA, Floats, Moments, clustered_size, floats
+from evalsight.stats.intervals import ALPHA, Floats, Moments, Raters, clustered_size, floats
 from evalsight.stats.kappa import kappa, kappa_interval, kappa_size, kappa_variance, scaled_influences
-from evalsight.stats.logistic import odds_ratio, within_slope
+from evalsight.stats.logistic import odds_ratio, trend_test, within_slope
 from evalsight.stats.observers import FEWEST_ITEMS, gap_difference, mean_kappa
+from evalsight.stats.paired import by_cluster
 from evalsight.stats.sandwich import Estimate, Spread
 
 from .coverage import Found, report, simulate
@@ -76,11 +78,22 @@ def _size(scores: Floats, cluster: Indexes) -> Floats:
     return clustered_size(floats(scores.mean()), floats(len(scores)), floats(scores @ scores), moments)
 
 
-def with_people(world: World) -> Both:
+def _fisher(r: float, n: int) -> Estimate:
+    found = _wald(float(np.arctanh(r * (1 - 1e-12))), 1 / (n - 3))
+    return Estimate(r, math.tanh(found.low), math.tanh(found.high), found.p)
+
+
+def with_people(world: World, ranked: bool = False) -> Both:
     model, people = world.observers()
+    ours = correlation(model, people.mean(axis=1), world.layout.cluster, ranked=ranked)
+    return ours, _fisher(ours.value, len(model))
+
+
+def unlike_people(world: World) -> Both:
+    """The model finds other items hard than people do."""
+    model, people = world.scores(world.normal()), world.observers()[1]
     ours = correlation(model, people.mean(axis=1), world.layout.cluster)
-    half, centre = 1.96 / math.sqrt(len(model) - 3), np.arctanh(ours.value * (1 - 1e-12))
-    return ours, Estimate(ours.value, math.tanh(centre - half), math.tanh(centre + half))
+    return ours, _fisher(ours.value, len(model))
 
 
 def error_consistency(world: World) -> Both:
@@ -127,8 +140,55 @@ def within_items(world: World) -> Both:
     return ours, odds_ratio(length.ravel(), score.ravel(), np.ones(score.size))
 
 
-INTERVALS = {"r with people": with_people, "Error consistency": error_consistency, "Judges' κ": judges}
-TESTS = {"Gap against people": gap_against_people, "Odds ratio": odds_per_doubling, "Within items": within_items}
+def _sessions(world: World) -> tuple[Floats, Floats, Indexes, Indexes]:
+    """Each rater has their own order, level and drift, but the mean drift is 0: place, latent value, picture, rater."""
+    items, rng = len(world.layout.item), world.rng
+    place = rng.permuted(np.tile(np.linspace(-0.5, 0.5, items)[:, None], _RATERS), axis=0)
+    own = rng.normal(0, 0.28, _RATERS) + rng.normal(0, 0.3, _RATERS) * place
+    latent = 0.6 * world.normal()[:, None] + own + rng.normal(0, 0.745, place.shape)
+    return place.ravel(), latent.ravel(), np.repeat(world.layout.cluster, _RATERS), np.tile(np.arange(_RATERS), items)
+
+
+def learning(world: World) -> Both:
+    place, latent, picture, rater = _sessions(world)
+    score = floats(latent < ndtri(world.accuracy))
+    return odds_ratio(place, score, np.ones(len(score)), picture, rater), trend_test(place, score)
+
+
+def response_time(world: World) -> Both:
+    place, time, picture, rater = _sessions(world)
+    ours = correlation(place, time, picture, rater, ranked=True)
+    return ours, _fisher(ours.value, len(place))
+
+
+def self_preference(world: World) -> Both:
+    """A judge is as lenient to its own model as to three others, beside one other judge."""
+
+    def leniency() -> Floats:
+        quality = world.normal()
+        return world.scores(quality - 0.2, 0.93) - world.scores(quality, 0.93)
+
+    gaps = leniency() - (leniency() + leniency() + leniency()) / 3
+    starts = np.flatnonzero(np.diff(world.layout.cluster, prepend=-1))
+    _, p = by_cluster(gaps[None], starts, Raters.none(), unlike=np.array([True]))
+    return Estimate(p=p[0]), _wald(float(gaps.mean()), float(gaps.var() / len(gaps)))
+
+
+INTERVALS: dict[str, Callable[[World], Both]] = {
+    "r with people": with_people,
+    "Spearman's ρ": functools.partial(with_people, ranked=True),
+    "Error consistency": error_consistency,
+    "Judges' κ": judges,
+}
+TESTS = {
+    "r with people": unlike_people,
+    "Gap against people": gap_against_people,
+    "Learning": learning,
+    "Response time": response_time,
+    "Self-preference": self_preference,
+    "Odds ratio": odds_per_doubling,
+    "Within items": within_items,
+}
 
 
 def associations(design: Design, items: int, rate: float, draws: int, rng: np.random.Generator) -> Found:

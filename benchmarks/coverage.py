@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtr
 
 from evalsight.stats.clustered import GroupSums, Products, cluster_interval, cluster_p
 from evalsight.stats.contingency import count_test, fisher
@@ -151,6 +151,9 @@ def paired(design: Design, items: int, rate: float, draws: int, rng: np.random.G
             _covers(summary.interval(), truth),
             _covers(_wald(mean, rows.var(axis=1) / n), truth),
         )
+        if truth:  # a true gap as large as the margin is the hardest null for a test of equivalence
+            naive_p = ndtr(ratio(np.abs(mean) - truth, np.sqrt(np.maximum(rows.var(axis=1), 1e-12) / n)))
+            yield "Equivalence: level", _rejects(summary.equivalence_p(truth)), _rejects(naive_p)
 
 
 def paired_draws(design: Design, layout: Layout, a: Floats, b: Floats) -> tuple[Differences, Floats]:

@@ -1,10 +1,16 @@
 """Accuracy by category, and whether the categories really differ."""
 
+import functools
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from ..queries import accuracy, contrasts, independence
+from ..queries.grouping import REST
 from .widgets import state
 from .widgets.grouping import group_controls
+from .widgets.links import scored_filters
 from .widgets.results import show_chart, show_finding, show_result, show_table
 from .widgets.text import say
 from .widgets.view import View
@@ -27,7 +33,7 @@ def show(view: View) -> None:
     elif question == "independence":
         _independence(view)
     else:
-        show_result(view, contrasts(view.study, view.selection))
+        show_result(view, contrasts(view.study, view.selection), link=scored_filters)
 
 
 def _accuracy(view: View, chart: str | None) -> None:
@@ -47,8 +53,16 @@ def _independence(view: View) -> None:
     show_finding(result)
     if result.table.empty:
         return
-    show_chart(view, result)
-    show_table(view, result)
+    link = functools.partial(_tested, view)
+    show_chart(view, result, link=link)
+    show_table(view, result, link=link)
     st.header("Which categories stand out")
     say("Adjusted residuals: above 0, a run is right more often there than elsewhere; past ±2, notably so.", "es-note")
-    show_chart(view, result, "residuals", part="residuals")
+    show_chart(view, result, "residuals", scored_filters, "residuals")
+
+
+def _tested(view: View, row: pd.Series) -> dict[str, Any]:
+    """A test of all groups, or of one against the rest, reads every item that has a value."""
+    grouping = view.scope.by
+    assert grouping is not None
+    return scored_filters(row) | {"group": [row["group"], REST] if "group" in row else grouping.labels}

@@ -21,7 +21,7 @@ from ..queries import (
 from ..queries.people import people_of, reference_for, selected_people
 from .widgets import state
 from .widgets.grouping import group_controls
-from .widgets.links import row_filters
+from .widgets.links import row_filters, scored_filters
 from .widgets.numbers import whole_number
 from .widgets.results import show_chart, show_finding, show_result, show_table
 from .widgets.view import View
@@ -101,7 +101,7 @@ def _profile(view: View) -> None:
     result = human_profile(view.study, view.selection, over=over)
     show_finding(result)
     if not result.table.empty:
-        show_chart(view, result, link=lambda row: _in_group(view, row_filters(row)), part="points")
+        show_chart(view, result, link=lambda row: _in_group(view, scored_filters(row)), part="points")
         show_table(view, result, link=row_filters if over == "groups" else None)
 
 

@@ -67,9 +67,7 @@ def _spread(view: View, result: Result) -> None:
 def _filters(row: pd.Series) -> dict[str, Any]:
     if "start" in row:
         span = (row["start"], row["limit"] if row["start"] < row["limit"] else _LONGEST)
-    elif "shortest" in row:
-        span = (row["shortest"], row["longest"])
     else:
-        return row_filters(row)
-    own = {"length": span, "length_unit": row["unit"], "length_of": row.get("outcome"), "band": row.get("band")}
-    return row_filters(row) | own
+        span = (row["shortest"], row["longest"])
+    which = "repeated" if "mixed" in row else row.get("outcome")
+    return row_filters(row) | {"length": span, "length_unit": row["unit"], "length_of": which, "band": row.get("band")}

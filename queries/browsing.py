@@ -1,5 +1,6 @@
 """Which items Browse lists, and in what order."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +11,14 @@ import pandas as pd
 from ..data.catalog import Run
 from ..data.options import option
 from .counting import Unit, reply_lengths
-from .grouping import MISSING, Grouping
+from .grouping import MISSING, REST, Grouping
 from .lengths import BANDS, difficulty_bands, measured_runs
 from .outcomes import PASS_MARK, outcomes
 from .people import selected_people
+from .picking import among
 from .reviews.reviewed import exclusions, readable, without_exclusions
 from .scope import Scope
+from .verdicts import as_judged, verdict_pairs
 
 Only = Literal["all", "disagree", "judges", "unscored", "reviewed", "overridden", "excluded"]
 
@@ -30,15 +33,17 @@ class ItemFilter:
     scored: tuple[str, ...] = option((), "these runs have a score")
     right: tuple[str, ...] = option((), "these runs are right")
     wrong: tuple[str, ...] = option((), "these runs are wrong")
+    rule: str = option("", "the judge rule, without reviews, for those three; by default the selection's scores")
     only: Only = option("all", "runs disagree, judges do, a reply is unscored, or a review says something")
     judges: tuple[str, ...] = option((), "the judges that `only` speaks of; by default all")
+    beside: tuple[str, ...] = option((), "one of `judges` and another judged a run in `run`, and one of these runs")
     tag: tuple[str, ...] = option((), "a reply of a selected run has one of these tags")
     solved: tuple[int, ...] = option((), "the least and most percent of runs that are right")
     people: tuple[float, ...] = option((), "the least and most percent of people who are right")
     among: str = option("", "the people that `people` speaks of; by default those of the selection")
     length: tuple[int, ...] = option((), "a scored reply (of a run in `run`) is from this long to that long")
     length_unit: Unit = option("words", "the unit of `length`")
-    length_of: Literal["any", "right", "wrong"] = option("any", "the reply that `length` speaks of")
+    length_of: Literal["any", "right", "wrong", "repeated"] = option("any", "the reply that `length` speaks of")
     band: Literal["any", "hard", "middling", "easy"] = option("any", "its difficulty for the peers of a run in `run`")
     search: str = option("", "this text is in the id, question, reference or a reply")
     id: tuple[str, ...] = option((), "one of these ids")
@@ -81,24 +86,11 @@ def _find(scope: Scope, wanted: ItemFilter) -> pd.DataFrame:
     values: dict[str, Any] = {"mark": PASS_MARK, "metric": scope.selection.metric, "judges": list(wanted.judges)}
     reviews = list(_by_review(scope, wanted))
     scope = scope.narrowed(apply_reviews=without_exclusions(scope.selection)).of_runs(scope.runs)
-    numbers = {run.key: run.run for run in scope.study.runs if run.benchmark in scope.benchmarks}
-    for name, having in _OF_RUNS.items():
-        for index, key in enumerate(getattr(wanted, name)):
-            values[f"{name}_{index}"] = numbers.get(key, -1)
-            tests.append(
-                f"item IN (SELECT item FROM outcomes WHERE run = ${name}_{index} GROUP BY item HAVING {having})"
-            )
-    in_groups = []
-    for column, labels, grouping in (("grp", wanted.group, scope.by), ("panel", wanted.panel, scope.within)):
-        if labels and grouping:
-            values[column] = _codes(grouping, labels)
-            in_groups.append(f"list_contains(${column}::INTEGER[], {column})")
-    if in_groups:
-        tests.append(f"item IN (SELECT item FROM item_groups WHERE {' AND '.join(in_groups)})")
     if len(wanted.solved) == 2:
         values["least"], values["most"] = wanted.solved
         tests.append("scored > 0 AND 100 * passed BETWEEN $least * scored AND $most * scored")
-    for test, own in (*reviews, *_by_people(scope, wanted), *_by_length(scope, wanted), *_by_band(scope, wanted)):
+    parts = (_by_runs, _by_groups, _by_judges, _by_people, _by_length, _by_band)
+    for test, own in itertools.chain(reviews, *(part(scope, wanted) for part in parts)):
         tests.append(test)
         values |= own
     if wanted.id:
@@ -156,6 +148,33 @@ def _by_review(scope: Scope, wanted: ItemFilter) -> Tests:
         yield "item NOT IN (SELECT unnest($hidden::INTEGER[]))", {"hidden": hidden}
 
 
+def _by_runs(scope: Scope, wanted: ItemFilter) -> Tests:
+    ruled = as_judged(scope.narrowed(judge=wanted.rule)) if wanted.rule else scope
+    table = outcomes(scope.study, ruled.selection)
+    for name, having in _OF_RUNS.items():
+        for key in getattr(wanted, name):
+            run = among(run.run for run in _keyed(scope, [key]))
+            yield f"item IN (SELECT item FROM {table.name} WHERE {run} GROUP BY item HAVING {having})", {}
+
+
+def _by_groups(scope: Scope, wanted: ItemFilter) -> Tests:
+    sides = (("grp", wanted.group, scope.by), ("panel", wanted.panel, scope.within))
+    if codes := {column: _codes(grouping, labels) for column, labels, grouping in sides if labels and grouping}:
+        tests = " AND ".join(f"list_contains(${column}::INTEGER[], {column})" for column in codes)
+        yield f"item IN (SELECT item FROM item_groups WHERE {tests})", codes
+
+
+def _by_judges(scope: Scope, wanted: ItemFilter) -> Tests:
+    if wanted.beside and wanted.judges:
+        pairs = verdict_pairs(scope)
+        for keys in (wanted.run, wanted.beside):
+            test = f"""item IN (
+                SELECT item FROM {pairs.name}
+                WHERE {among(run.run for run in _keyed(scope, keys))}
+                  AND list_has_any($judges::VARCHAR[], [judge_a, judge_b]))"""
+            yield test, {}
+
+
 def _by_people(scope: Scope, wanted: ItemFilter) -> Tests:
     if len(wanted.people) == 2:
         people = _keyed(scope, [wanted.among]) or selected_people(scope)
@@ -170,10 +189,11 @@ def _by_people(scope: Scope, wanted: ItemFilter) -> Tests:
 
 def _by_length(scope: Scope, wanted: ItemFilter) -> Tests:
     if len(wanted.length) == 2:
-        verdict = {"any": "score IS NOT NULL", "right": "score >= $mark", "wrong": "score < $mark"}[wanted.length_of]
+        verdict = {"right": "score >= $mark", "wrong": "score < $mark"}.get(wanted.length_of, "score IS NOT NULL")
         test = f"""item IN (
             SELECT item FROM outcomes JOIN {reply_lengths(scope.study, wanted.length_unit).name} USING (response)
-            WHERE list_contains($measured::INTEGER[], run) AND length BETWEEN $shortest AND $longest AND {verdict})"""
+            WHERE list_contains($measured::INTEGER[], run) AND length BETWEEN $shortest AND $longest AND {verdict}
+            {"GROUP BY run, item HAVING count(*) > 1" * (wanted.length_of == "repeated")})"""
         runs = [run.run for run in _keyed(scope, wanted.run) or measured_runs(scope)]
         yield test, {"measured": runs, "shortest": wanted.length[0], "longest": wanted.length[1]}
 
@@ -185,4 +205,8 @@ def _by_band(scope: Scope, wanted: ItemFilter) -> Tests:
 
 
 def _codes(grouping: Grouping, labels: tuple[str, ...]) -> list[int]:
-    return [code for code in (MISSING, *range(len(grouping.labels))) if grouping.label(code) in labels]
+    """A group and the rest are all items that have a value."""
+    codes = range(len(grouping.labels))
+    if REST in labels and REST not in grouping.labels:
+        return list(codes)
+    return [code for code in (MISSING, *codes) if grouping.label(code) in labels]

@@ -20,6 +20,12 @@ def _kappa(n: Floats, a: Floats, b: Floats, both: Floats) -> Floats:
     return 1 - ratio(a + b - 2 * both, np.where(chance > 1e-9, chance, 0))
 
 
+def _rare_pictures(score: Floats, picture: Codes) -> int:
+    """The pictures that show the rarer of right and wrong. All evidence is in those, so they bound the df."""
+    above = score > score.mean()
+    return min(int(np.count_nonzero(np.bincount(picture[side]))) for side in (above, ~above))
+
+
 def mean_kappa(a: Floats, b: Floats, pair: Codes, picture: Codes, raters: Sequence[Codes]) -> Estimate:
     """Error consistency (Geirhos, Meding and Wichmann 2020): Cohen's kappa on right and wrong, averaged over pairs.
 
@@ -34,7 +40,8 @@ def mean_kappa(a: Floats, b: Floats, pair: Codes, picture: Codes, raters: Sequen
     mean, own = float(np.nanmean(kappas)), kappas[pair]
     without = _kappa(*(total[pair] - term for total, term in zip(sums, terms, strict=True)))
     influence = (np.nan_to_num(own - without) + np.nan_to_num(own - mean) / sums[0][pair]) / pairs
-    spread = Spread(one_way(influence, picture).variance, effective_df(influence, picture))
+    df = min(effective_df(influence, picture), _rare_pictures(a, picture), _rare_pictures(b, picture))
+    spread = Spread(one_way(influence, picture).variance, df)
     by_rater = one_way(np.tile(influence, len(raters)), np.concatenate(raters))
     if by_rater.df >= len(raters):
         variances = map(floats, (spread.variance, by_rater.variance, len(raters) * (influence**2).sum()))

@@ -46,11 +46,14 @@ class Differences:
         return np.clip(centre - Z * error, -bound, self.difference), np.clip(centre + Z * error, self.difference, bound)
 
     def equivalence_p(self, margin: float) -> Floats:
-        """Two one-sided tests, from the same centre and error: a small p shows a gap smaller than the margin."""
+        """Two one-sided tests: a small p shows a gap smaller than the margin.
+
+        The error is the interval's, but not its centre: shrinking towards zero would favour equivalence.
+        """
         from scipy.special import ndtr
 
-        centre, error = self._shrunk()
-        return np.where(np.abs(self.difference) < margin, ndtr((np.abs(centre) - margin) / error), 1 + 0 * centre)
+        beyond = np.abs(self.difference) - margin
+        return np.where(beyond >= 0, 1, ndtr(beyond / self._shrunk()[1]))
 
     def detectable(self) -> Floats:
         """The gap that one uncorrected test finds 80% of the time. Runs that far apart disagree at least that often."""

@@ -22,3 +22,9 @@ def row_filters(row: pd.Series) -> dict[str, Any]:
     run = run_key(row["model"], row["condition"]) if "model" in row else None
     groups = [row[key] for key in ("group", "group_a", "group_b") if key in row]
     return {"run": run, "pin": run, "group": groups, "panel": row.get("within")}
+
+
+def scored_filters(row: pd.Series) -> dict[str, Any]:
+    """`row_filters` for a row whose counts leave out what is unscored."""
+    filters = row_filters(row)
+    return filters | {"run": None, "scored": filters["run"]}

@@ -22,6 +22,8 @@ from ..scope import Scope
 from ..sentences import could_miss, deciding_p, located
 from ..verdicts import JUDGES, as_judged, judged, verdict_pairs
 
+Owners = set[tuple[str, str]]  # (judge, model)
+
 _FIELDS = ["run", "panel", "grp", "judge", "n", "own", "others", "difference", "low", "high", "detectable", "p"]
 _COLUMNS = (
     Column("n", "Items", "count"),
@@ -46,14 +48,13 @@ class PreferenceOptions:
 @analysis("Does a judge favour its own model?", PreferenceOptions, JUDGES)
 def self_preference(scope: Scope, options: PreferenceOptions) -> Result:
     scope = as_judged(scope)
-    models = scope.of_runs(run for run in judged(scope).runs if not run.human)
-    owners = _owners(models.runs, options.own)
+    models, owners = _models(scope, options.own)
     rows = [
         row
         for run in models.runs
         for judge in run.judges
         if (judge, run.model) in owners
-        for row in _rows(models, judge, run, owners)
+        for row in _rows(models, owners, judge, run)
     ]
     table = corrected(scope.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
     family = correction_method(table, "all of a benchmark's tests", scope.selection.correction)
@@ -70,8 +71,18 @@ def self_preference(scope: Scope, options: PreferenceOptions) -> Result:
     )
 
 
-def _owners(runs: list[Run], given: tuple[str, ...]) -> set[tuple[str, str]]:
-    """(judge, model). Names match if they are the same but for provider, case and punctuation. Failing that, a judge
+def others_of(scope: Scope, own: tuple[str, ...], judge: str, run: Run) -> list[Run]:
+    """The runs that a row of the table sets the judge's own against."""
+    return _others(*_models(scope, own), judge, run)
+
+
+def _models(scope: Scope, own: tuple[str, ...]) -> tuple[Scope, Owners]:
+    models = scope.of_runs(run for run in judged(scope).runs if not run.human)
+    return models, _owners(models.runs, own)
+
+
+def _owners(runs: list[Run], given: tuple[str, ...]) -> Owners:
+    """Names match if they are the same but for provider, case and punctuation. Failing that, a judge
     with a bare family name, such as `claude`, owns the models whose names begin with it.
     """
     judges, models = sorted({judge for run in runs for judge in run.judges}), sorted({run.model for run in runs})
@@ -90,7 +101,7 @@ def _owners(runs: list[Run], given: tuple[str, ...]) -> set[tuple[str, str]]:
     return owners
 
 
-def _rows(scope: Scope, judge: str, run: Run, owners: set[tuple[str, str]]) -> list[tuple[Any, ...]]:
+def _others(scope: Scope, owners: Owners, judge: str, run: Run) -> list[Run]:
     peers = [
         other
         for other in scope.runs
@@ -98,9 +109,12 @@ def _rows(scope: Scope, judge: str, run: Run, owners: set[tuple[str, str]]) -> l
         and judge in other.judges
         and (judge, other.model) not in owners
     ]
-    neutral = [other for other in peers if all(model != other.model for _, model in owners)]
+    return [other for other in peers if all(model != other.model for _, model in owners)] or peers
+
+
+def _rows(scope: Scope, owners: Owners, judge: str, run: Run) -> list[tuple[Any, ...]]:
     pairs = verdict_pairs(scope)
-    items = scope.of_runs([run, *(neutral or peers)]).sql(
+    items = scope.of_runs([run, *_others(scope, owners, judge, run)]).sql(
         f"""
         WITH leniency AS (
             SELECT panel, grp, cluster, item, run, avg(if(judge_a = $judge, 1, -1) * (score_a - score_b)) AS value
