@@ -37,7 +37,9 @@ class Analysis(Generic[Options]):
         chosen, options = updated(selection or Selection(), keywords), updated(self.options(), keywords)
         with study.reviews.held():
             result = study.memo.get((self.name, chosen, options), lambda: self._run(study, chosen, options))
-        return dataclasses.replace(result, table=result.table.copy(deep=False))
+        # A caller who changes a table must not change the remembered one.
+        extras = {name: dataclasses.replace(each, frame=each.frame.copy(False)) for name, each in result.extras.items()}
+        return dataclasses.replace(result, table=result.table.copy(False), extras=extras)
 
     def _run(self, study: Study, selection: Selection, options: Options) -> Result:
         scope = Scope(study, selection)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 from typing import Any
 
 from ..data.catalog import Facet
@@ -78,14 +79,25 @@ def split_pair(pair: str, names: Sequence[str], kind: str) -> tuple[str, str]:
 
 
 def _quartiles(study: Study, facet: str, benchmarks: list[str]) -> tuple[float, ...]:
-    """Cuts at values that occur, so that ties stay together and no bin is empty."""
+    """Cuts at values that occur, or the same cuts in fewer digits: ties stay together and no bin is empty."""
     query = """
-        SELECT unnest(quantile_disc(number, [0, 0.25, 0.5, 0.75])) AS cut
-        FROM facets JOIN items USING (item)
-        WHERE facet = $facet AND list_contains($benchmarks, benchmark)"""
-    key = ("quartiles", facet, *benchmarks)
-    least, *cuts = study.memo.get(key, lambda: study.sql(query, facet=facet, benchmarks=benchmarks))["cut"]
-    return tuple(sorted({float(cut) for cut in cuts if cut > least}))
+        WITH numbers AS (
+            SELECT number FROM facets JOIN items USING (item)
+            WHERE facet = $facet AND list_contains($benchmarks, benchmark)
+        ), cuts AS (SELECT unnest(quantile_disc(number, [0.25, 0.5, 0.75])) AS cut FROM numbers)
+        SELECT cut, max(number) AS below FROM cuts JOIN numbers ON number < cut GROUP BY cut ORDER BY cut"""
+    cuts = study.memo.get(
+        ("quartiles", facet, *benchmarks), lambda: study.sql(query, facet=facet, benchmarks=benchmarks)
+    )
+    return tuple(_shortest(*ends) for ends in cuts.to_numpy().tolist())
+
+
+def _shortest(cut: float, below: float) -> float:
+    """A number of three or more digits that parts the same values as `cut`, the next of which is `below`."""
+    if cut.is_integer():
+        return cut
+    floors = (float(Context(digits, ROUND_FLOOR).create_decimal(repr(cut))) for digits in range(3, 18))
+    return next(each for each in floors if each > below)
 
 
 def _bin_labels(cuts: Sequence[float]) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .intervals import Floats, Z, floats
+from .intervals import Floats, Z, floats, small_sample
 from .resampling import generator
 from .sandwich import Estimate, crossed
 
@@ -37,7 +37,7 @@ def correlation(
         if not (spread.df and spread.variance > 0):
             return Estimate(r, why="too few independent items for an interval")
         sandwich = 3 + (n * (1 - r * r)) ** 2 / spread.variance  # the n at which Fisher's z has the robust variance
-        n = min(n, n * single / spread.variance, sandwich) * (Z / _t(spread.df)) ** 2
+        n = min(n, n * single / spread.variance, sandwich) / float(small_sample(spread.df + 1))
     if n <= 3:
         return Estimate(r, why="too few independent items for an interval")
     half = Z * math.sqrt((1 + ranked * r * r / 2) / (n - 3))
@@ -45,14 +45,9 @@ def correlation(
     return Estimate(r, math.tanh(math.atanh(r) - half), math.tanh(math.atanh(r) + half), p)
 
 
-def _t(df: float) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(df, 0.975))
-
-
 def _ranks(values: Floats) -> Floats:
-    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    """Means of the same scores in another order can differ in their last bit, and are still tied."""
+    _, place, ties = np.unique(values.round(12), return_inverse=True, return_counts=True)
     return (np.cumsum(ties) - (ties - 1) / 2)[place]
 
 

@@ -46,14 +46,15 @@ class Differences:
         return np.clip(centre - Z * error, -bound, self.difference), np.clip(centre + Z * error, self.difference, bound)
 
     def equivalence_p(self, margin: float) -> Floats:
-        """Two one-sided tests: a small p shows a gap smaller than the margin.
+        """Two one-sided t tests: a small p shows a gap smaller than the margin.
 
-        The error is the interval's, but not its centre: shrinking towards zero would favour equivalence.
+        The variance is the interval's, but not its centre or its two added items, which would favour equivalence.
         """
-        from scipy.special import ndtr
+        from scipy.special import stdtr
 
-        beyond = np.abs(self.difference) - margin
-        return np.where(beyond >= 0, 1, ndtr(beyond / self._shrunk()[1]))
+        beyond, n = np.abs(self.difference) - margin, self.effective_n
+        error = self._shrunk()[1] * np.sqrt(ratio(n + 2, n))
+        return np.where(beyond >= 0, 1, stdtr(np.maximum(n - 1, 1), beyond / error))
 
     def detectable(self) -> Floats:
         """The gap that one uncorrected test finds 80% of the time. Runs that far apart disagree at least that often."""

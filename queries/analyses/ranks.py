@@ -39,7 +39,7 @@ def ranks(scope: Scope, options: NoOptions) -> Result:
         result,
         table=table,
         columns=(*names, Column("rank", "Rank"), *result.columns[len(names) :]),
-        finding=result.finding + ("" if grouped else _contenders(scope, table)),
+        finding=result.finding + ("" if grouped else _contenders(scope, table, tests)),
         method=f"Ranks are ranges. {paired_test(tests)} {correction}",
         details=f"{result.details} {details} {compared_method(tests)}",
     )
@@ -61,10 +61,10 @@ def _with_ranges(table: pd.DataFrame, significant: pd.DataFrame, keys: list[str]
     return table.assign(rank_best=best, rank_worst=worst, rank=pd.Series(texts, table.index, "str").where(ranked))
 
 
-def _contenders(scope: Scope, table: pd.DataFrame) -> str:
+def _contenders(scope: Scope, table: pd.DataFrame, tests: pd.DataFrame) -> str:
     """Of the benchmark and condition that the finding is about."""
     first = first_setting(table, "accuracy").dropna(subset="rank")
-    if len(first) < 2:
+    if tests.dropna(subset="p").merge(first[["benchmark", "condition"]].head(1)).empty:
         return ""
     if first["rank_worst"].iloc[0] == 1:
         leader = scope.study.display.name(first["model"].iloc[0])

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.stats
-from making import write
+from making import results, write
 from statsmodels.stats.multitest import multipletests
 
 from evalsight.data.errors import EvalsightError
@@ -101,3 +101,22 @@ def test_a_selection_with_no_rows_is_an_empty_table(study, analysis):
     result = analysis(study, by="category", where={"type": "x", "category": "d"})
     assert result.table.empty
     assert result.counts.scored == 0
+
+
+def test_quartiles_are_cut_at_short_numbers(tmp_path):
+    study = open_study(write(tmp_path / "m.jsonl", results([True] * 40, size=[i / 7 for i in range(40)])))
+    table = accuracy(study, by="size").table
+    assert table["group"].tolist() == ["under 1.28", "1.28 to under 2.71", "2.71 to under 4.14", "4.14 or more"]
+    assert table["n"].tolist() == [9, 10, 10, 11]
+
+
+def test_a_tiny_sample_is_called_too_small(tmp_path):
+    study = open_study(write(tmp_path / "m.jsonl", results([True, False, False, False], category=list("aabb"))))
+    for result in (independence(study), contrasts(study)):
+        assert "too small" in result.finding
+
+
+def test_changing_a_table_does_not_change_the_next_result(demo):
+    means = accuracy(demo, by="type").extras["means"].frame
+    means["accuracy"] = 0.0
+    assert accuracy(demo, by="type").extras["means"].frame["accuracy"].min() > 0

@@ -121,6 +121,14 @@ def test_learning_from_a_plain_table(study):
     assert "250 answers" in result.notes[0]
 
 
+def test_the_first_trials_of_a_session_that_starts_at_zero(tmp_path):
+    rows = [
+        {"id": f"q{i}", "rater": f"person {r}", "correct": int(PEOPLE[r, i]), "trial_index": int(ORDER[r, i]) - 1}
+        for r, i in itertools.product(range(5), range(60))
+    ]
+    assert learning(open_study(write(tmp_path / "people.jsonl", rows)), first=10).table["n"].tolist() == [50]
+
+
 def test_profiles_need_no_shared_pictures(tmp_path):
     right = {"subject-01": [9, 8, 6, 5, 2], "net": [10, 6, 5, 1, 1]}
     for observer, counts in right.items():

@@ -68,3 +68,11 @@ def test_equivalence_is_seldom_claimed_of_a_gap_at_the_margin():
     assert np.mean(Differences.of_counts(only_a, only_b, 1000).equivalence_p(0.05) < 0.05) == pytest.approx(
         0.05, abs=0.01
     )
+
+
+def test_equivalence_holds_its_level_on_few_graded_items():
+    rng = np.random.default_rng(0)
+    a, b = rng.binomial(4, 0.9, (2, 20_000, 24)) / 4
+    differences = a - b * (rng.random(b.shape) < 0.7)
+    summary, _ = by_cluster(differences, np.arange(24), Raters.none(), np.zeros(20_000, bool))
+    assert np.mean(summary.equivalence_p(0.27) < 0.05) < 0.06
