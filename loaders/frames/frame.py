@@ -31,6 +31,7 @@ class Frame:
     columns: dict[Key, Cells] = field(default_factory=dict)
     size: int = 0
     problems: Sequence[str] = ()
+    pictures: Mapping[str, bytes] = field(default_factory=dict)  # that were cells, by the names now in their place
 
 
 def from_records(records: Sequence[Mapping[str, Any]], problems: Sequence[str] = ()) -> Frame:
@@ -43,7 +44,7 @@ def _object_columns(key: Key, records: Sequence[Mapping[str, Any]]) -> Iterator[
 
 
 def _columns(key: Key, values: list[Any]) -> Iterator[tuple[Key, Cells]]:
-    kinds = set(map(type, values)) - {type(None)}
+    kinds = _kinds(values)
     if dict in kinds and len(key) < MOST_DEPTH:
         objects = [value if type(value) is dict else {} for value in values]
         if len(names_in(objects)) <= MOST_KEYS:
@@ -53,8 +54,13 @@ def _columns(key: Key, values: list[Any]) -> Iterator[tuple[Key, Cells]]:
     yield key, typed(values, kinds)
 
 
-def typed(values: list[Any], kinds: set[type]) -> Cells:
-    """One column, of the narrowest type that holds every value unchanged."""
+def _kinds(values: list[Any]) -> set[type]:
+    return set(map(type, values)) - {type(None)}
+
+
+def typed(values: list[Any], kinds: set[type] | None = None) -> Cells:
+    """One column, of the narrowest type that holds every value unchanged. `kinds` are their types, if known."""
+    kinds = kinds or _kinds(values)
     if kinds <= {str}:
         return pa.array(values, pa.string())
     if kinds == {bool}:

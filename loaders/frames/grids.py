@@ -67,8 +67,8 @@ def from_grid(rows: Grid, problems: Sequence[str] = (), start: int | None = None
     start = header_row(rows) if start is None else start
     places, doubled = column_keys(rows, start)
     body = body_of(rows, start)
-    columns = {}
-    for key, index in places.items():
-        values = [row[index] if index < len(row) and row[index] != "" else None for row in body]
-        columns[key] = typed(values, set(map(type, values)) - {type(None)})
+    columns = {
+        key: typed([row[index] if index < len(row) and row[index] != "" else None for row in body])
+        for key, index in places.items()
+    }
     return Frame(columns, len(body), [*problems, *doubled])

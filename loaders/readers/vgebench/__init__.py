@@ -1,22 +1,17 @@
 """Agents' episodes on virtual devices, as in VGEBench: score sheets, step trajectories and state machines."""
 
-import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-import pyarrow as pa
 from msgspec.structs import replace
 
 from ....data.config import Columns
 from ....data.wording import listing
-from ...arrow import names_in
-from ...frames.frame import typed
-from ...rows import column, parsed
 from ...source import BadFile, Parsed, Report, Source, report
 from .columns import kind_of
 from .devices import Devices, machine_report
 from .episodes import Episodes, model_in
-from .sheets import Record, joined, read_sheet
+from .sheets import joined, read_sheet
 
 _UNMAPPED = Columns()
 
@@ -62,27 +57,13 @@ def read(source: Source, columns: Columns = _UNMAPPED) -> Parsed:
 
 def _episodes(files: Sequence[Path], machines: Sequence[Path], columns: Columns) -> Parsed:
     sheets = [read_sheet(path, columns if path == files[0] else _UNMAPPED) for path in files]
-    records = joined(sheets)
-    episodes = Episodes(files[0], [name for sheet in sheets for name in sheet.values], Devices(machines, files[0]))
-    rows = [episodes.row(record) for record in records]
+    own = [name for sheet in sheets for name in sheet.values]
+    episodes = Episodes(files[0], joined(sheets), own, Devices(machines, files[0]))
+    runs, rows = episodes.rows()
     reports: list[Report] = []
     for sheet in sheets:
         main = sheet is sheets[0]
         said = f"Episodes. {episodes.provenance()}" if main else f"The scores of {files[0].name}."
         said += f" Read as percent: {listing(sheet.in_percent, 9)}." if sheet.in_percent else ""
-        reports.append(report(sheet.path, len(sheet.records), said, sheet.problems + episodes.problems() * main))
-    result = parsed(rows, reports)
-    runs = [replace(run, note=episodes.provenance()) for run in result.runs]
-    return dataclasses.replace(result, runs=runs, rows=_with_fields(result.rows, records))
-
-
-def _with_fields(table: pa.Table, records: Sequence[Record]) -> pa.Table:
-    """Without the facets that no episode has, and with the file's other short columns."""
-    table = table.drop_columns(
-        [name for name in table.column_names if name.startswith('["') and table[name].null_count == len(records)]
-    )
-    for name in (name for name in names_in(records) if name.startswith("field:")):
-        values = [record.get(name) for record in records]
-        cells = typed(values, set(map(type, values)) - {type(None)})
-        table = table.append_column(column("field", name.removeprefix("field:")), cells)
-    return table
+        reports.append(report(sheet.path, sheet.size, said, sheet.problems + episodes.problems() * main))
+    return Parsed(reports, [replace(run, note=episodes.provenance()) for run in runs], rows)

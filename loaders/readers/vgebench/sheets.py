@@ -1,4 +1,4 @@
-"""A file of episodes as records with our names for its columns, and the joining of a run's steps to its scores."""
+"""A file of episodes with our names for its columns, and the joining of a run's steps to its scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from ....data.config import Columns
 from ....data.episodes import RATES, episode_name
 from ....data.wording import count, listing
-from ...arrow import Cells, pc
+from ...arrow import Cells, mask, names_in, pc
 from ...frames import read_frame
 from ...frames.frame import RECORD_KEY
 from ...names import NOT_FACETS, ROLES, normal
@@ -19,11 +19,15 @@ from ...source import BadFile
 from ...values import as_error, as_id, as_label, as_number, as_score, is_numeric, one_spelling
 from .columns import EPISODE, roles_of
 
-Record = dict[str, Any]
+# By role, by the name of a score or measure, or by FIELD and any other column's name.
+Table = dict[str, list[Any]]
+
+FIELD = "field:"
+HAS_STEPS = "has steps"  # whether the episode comes from a file with a column of steps
 
 _LISTS = {"goals", "instructions", "steps"}
 _IDENTITY = ("item", "benchmark", "model", "condition", "repeat", "rater")
-_SUMMARY_IDS = {"mean", "average", "avg", "total", "overall", "sum", "all"}
+_SUMMARY_IDS = pa.array(["mean", "average", "avg", "total", "overall", "sum", "all"])
 _LONGEST_FIELD = 120  # characters
 _SETTINGS = {"id": "item", "question": "instructions", "score": "sr"}  # our roles, where the settings' names differ
 _GVPE = "its GVPE column is not used: GVPE is a ratio of sums, so it needs view_switches and goals_achieved"
@@ -32,10 +36,14 @@ _GVPE = "its GVPE column is not used: GVPE is a ratio of sums, so it needs view_
 @dataclass
 class Sheet:
     path: Path
-    records: list[Record]  # by role, by the name of a score or measure, or by "field:" and any other column's name
+    table: Table
     values: list[str]  # the scores and measures that the file gives itself
     problems: list[str] = field(default_factory=list)
     in_percent: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.table["item"])
 
 
 def read_sheet(path: Path, mapping: Columns) -> Sheet:
@@ -52,7 +60,7 @@ def read_sheet(path: Path, mapping: Columns) -> Sheet:
     success = roles.pop("sr", None)
     if "item" not in roles:
         raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
-    sheet = Sheet(path, [], [], list(frame.problems))
+    sheet = Sheet(path, {}, [], list(frame.problems))
     read = {role: _by_role(role, columns[name]) for role, name in roles.items()}
     if "category" in read:
         read["category"] = one_spelling(read["category"], sheet.problems)
@@ -66,14 +74,14 @@ def read_sheet(path: Path, mapping: Columns) -> Sheet:
             read[ours] = _rates(sheet, name, cells) if ours in RATES else _numbers(sheet, name, cells)
             sheet.values.append(ours)
         elif not ours and (values := _field(name, cells)) is not None:
-            read[f"field:{name.strip().lower()}"] = values
+            read[FIELD + name.strip().lower()] = values
     if "gvpe" in sheet.values and "steps" not in roles and not {"view_switches", "goals_achieved"} <= read.keys():
         sheet.problems.append(_GVPE)
-    for record in pa.table(read).to_pylist():
-        if (record["item"] or "").lower() in _SUMMARY_IDS:
-            sheet.problems.append(f"the row {record['item']!r} was left out, as a summary of the others")
-        else:
-            sheet.records.append(record)
+    summary = mask(pc.is_in(pc.utf8_lower(read["item"]), _SUMMARY_IDS))
+    for name in read["item"].filter(summary).to_pylist():
+        sheet.problems.append(f"the row {name!r} was left out, as a summary of the others")
+    sheet.table = pa.table(read).filter(~summary).to_pydict()
+    sheet.table |= {HAS_STEPS: [True] * sheet.size} if "steps" in roles else {}
     return sheet
 
 
@@ -129,21 +137,25 @@ def _field(name: str, cells: Cells) -> Cells | None:
     return texts if (pc.max(pc.utf8_length(texts)).as_py() or 0) <= _LONGEST_FIELD else None
 
 
-def joined(sheets: Sequence[Sheet]) -> list[Record]:
-    """The first sheet's records, with what the second, a score sheet, says of each."""
-    if len(sheets) == 1 or not all(sheet.records for sheet in sheets):
-        return [record for sheet in sheets for record in sheet.records]
-    first, second = (sheet.records for sheet in sheets)
+def joined(sheets: Sequence[Sheet]) -> Table:
+    """The first sheet's episodes, with what the second, a score sheet, says of each."""
+    if len(filled := [sheet for sheet in sheets if sheet.size]) < 2:
+        return (filled or sheets)[0].table
+    first, second = (
+        [dict(zip(sheet.table, row, strict=True)) for row in zip(*sheet.table.values(), strict=True)]
+        for sheet in sheets
+    )
     varied = [role for role in _IDENTITY if any(len({each.get(role) for each in side}) > 1 for side in (first, second))]
     if lacking := [role for role in varied if role not in first[0] or role not in second[0]]:
         both = " and ".join(sheet.path.name for sheet in sheets)
         raise BadFile(sheets[1].path, f"{both} cannot be joined: only one of them says each episode's {lacking[0]}.")
 
-    def key(record: Record) -> tuple[Any, ...]:
+    def key(record: dict[str, Any]) -> tuple[Any, ...]:
         return record["item"], *(record[role] for role in varied)
 
     same = {role: first[0].get(role) or second[0].get(role) for role in _IDENTITY[1:] if role not in varied}
     scores = {key(record): {name: each for name, each in record.items() if each is not None} for record in second}
     played = set(map(key, first))
     rest = [record for record in second if key(record) not in played]
-    return [record | same for record in (*(each | scores.get(key(each), {}) for each in first), *rest)]
+    records = [record | same for record in (*(each | scores.get(key(each), {}) for each in first), *rest)]
+    return {name: [record.get(name) for record in records] for name in names_in(records)}
