@@ -1,14 +1,16 @@
-"""Pictures that a result file holds as base64 text."""
+"""Pictures that a result file holds in itself, as base64 text or as bytes."""
 
 import binascii
 import hashlib
 from collections.abc import Sequence
 
-from ...data.wording import count
-from ..rows import column
-from .columns import Columns, texts
+import pyarrow as pa
 
-_MOST_PICTURES = 16  # of one item
+from ..data.wording import count
+from .arrow import Cells
+from .rows import column
+
+MOST_PICTURES = 16  # of one item
 
 
 class Embedded:
@@ -27,6 +29,9 @@ class Embedded:
         if not content:
             self._damaged += 1
             return None
+        return self.add_bytes(content)
+
+    def add_bytes(self, content: bytes) -> str:
         name = f"{hashlib.sha256(content).hexdigest()[:32]}.png"  # whatever its format: it is opened by its content
         self.pictures.setdefault(name, content)
         return name
@@ -35,11 +40,11 @@ class Embedded:
         return [f"{count(self._damaged, 'picture')} in damaged base64 left out"] if self._damaged else []
 
 
-def picture_columns(names: Sequence[Sequence[str | None]]) -> Columns:
+def picture_columns(names: Sequence[Sequence[str | None]]) -> dict[str, Cells]:
     """From the names of each row's pictures."""
     return {
-        column("picture", f"picture {index + 1}" if index else "picture"): texts(
-            [each[index] if index < len(each) else None for each in names]
+        column("picture", f"picture {index + 1}" if index else "picture"): pa.array(
+            [each[index] if index < len(each) else None for each in names], pa.string()
         )
-        for index in range(min(max(map(len, names), default=0), _MOST_PICTURES))
+        for index in range(min(max(map(len, names), default=0), MOST_PICTURES))
     }

@@ -30,7 +30,8 @@ def read_delimited(path: Path) -> Frame:
         raise BadFile(path, "The file is empty.")
     if len(data) > _LARGE and not problems and (frame := _regular(data.removeprefix(codecs.BOM_UTF8))):
         return frame
-    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    encodings = ["utf_16_le", "utf_16_be"] if 0 in data[:2] else ["utf_8", "utf_16", "cp1252"]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)
     # Bytes that are valid UTF-8 are that, however odd its symbols look beside the letters of another encoding.
     match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
     if match is None:

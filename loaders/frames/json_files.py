@@ -156,7 +156,7 @@ def _regular_lines(path: Path) -> Frame | None:
     Arrow is given the types and refuses any surprise, so this is only ever a faster way to the same Frame. The types
     are those of the first lines, and then also of each block that was refused, as for a rare field `error`.
     """
-    if path.stat().st_size < _SAMPLE_BYTES or head(path, 1) != b"{":
+    if path.stat().st_size <= _SAMPLE_BYTES or head(path, 1) != b"{":
         return None
     seen: Records = []
     kind, start, size = None, 0, _SAMPLE_BYTES

@@ -1,6 +1,6 @@
 """Parquet files."""
 
-import base64
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -8,38 +8,68 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .. import limits
-from ..arrow import Cells
+from ..arrow import Cells, pc
+from ..embedded import Embedded
 from ..source import BadFile
 from .frame import Frame, from_arrow
 
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+_LEAST_BYTES = 4  # of a value in memory
 
 
 def read_parquet(path: Path) -> Frame:
+    embedded = Embedded()
     try:
         with pq.ParquetFile(path) as file:
-            groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-            limits.check_expansion(path, path.stat().st_size, sum(group.total_byte_size for group in groups))
+            _check_size(path, file.metadata)
             table = file.read()
-        return from_arrow(pa.table([_as_base64(cells) for cells in table.columns], names=table.column_names))
+        table = pa.table([_with_names(cells, embedded) for cells in table.columns], names=table.column_names)
+        return dataclasses.replace(from_arrow(table), pictures=embedded.pictures)
     except pa.ArrowException as error:
         raise BadFile(path, f"Not a whole Parquet file: {error} It may still be being written.") from error
 
 
-def _as_base64(cells: Cells) -> Cells:
-    """Pictures, bare or as Hugging Face's {bytes, path}, in the form that text files hold them. Other cells stay."""
-    several = pa.types.is_list(cells.type)
+def _check_size(path: Path, about: pq.FileMetaData) -> None:
+    """A text that many rows have is stored once, so only the rows' numbers into its dictionary show the real size."""
+    groups = [about.row_group(number) for number in range(about.num_row_groups)]
+    limits.check_expansion(path, path.stat().st_size, sum(group.total_byte_size for group in groups))
+    chunks = [
+        (number, group.column(place)) for number, group in enumerate(groups) for place in range(group.num_columns)
+    ]
+    limits.check_text(path, size := _LEAST_BYTES * sum(chunk.num_values for _, chunk in chunks))
+    coded = [
+        (number, each) for number, each in chunks if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
+    ]
+    if size + sum(each.num_values * each.total_uncompressed_size for _, each in coded) <= limits.LARGEST_TEXT:
+        return
+    with pq.ParquetFile(path, read_dictionary=list({each.path_in_schema for _, each in coded})) as file:
+        for number, each in coded:
+            columns = file.read_row_group(number, [each.path_in_schema]).columns
+            size += sum(_spelled_out(cells) for column in columns for cells in column.chunks)
+            limits.check_text(path, size)
+
+
+def _spelled_out(cells: Cells) -> int:
+    """The bytes that the texts of dictionaries take once each row has its own."""
+    if pa.types.is_dictionary(cells.type):
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    if pa.types.is_struct(cells.type):
+        return sum(map(_spelled_out, cells.flatten()))
+    return _spelled_out(cells.values) if pa.types.is_nested(cells.type) else 0
+
+
+def _with_names(cells: Cells, embedded: Embedded) -> Cells:
+    """Pictures, bare or as Hugging Face's {bytes, path}, give way to their names. Other cells stay."""
+    several = pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type)
     kind = cells.type.value_type if several else cells.type
     wrapped = pa.types.is_struct(kind) and {member.name for member in kind} == {"bytes", "path"}
     if not wrapped and not pa.types.is_binary(kind) and not pa.types.is_large_binary(kind):
         return cells
 
-    def text(cell: Any) -> str | None:
+    def name(cell: Any) -> str | None:
         content, path = (cell["bytes"], cell["path"]) if wrapped and cell else (cell, None)
-        if not isinstance(content, bytes) or not content.startswith(_SIGNATURES):
-            return path
-        return base64.b64encode(content).decode()
+        return embedded.add_bytes(content) if content and content.startswith(_SIGNATURES) else path
 
     if not several:
-        return pa.array(map(text, cells.to_pylist()), pa.string())
-    return pa.array([list(filter(None, map(text, row or ()))) for row in cells.to_pylist()], pa.list_(pa.string()))
+        return pa.array(map(name, cells.to_pylist()), pa.string())
+    return pa.array([list(filter(None, map(name, row or ()))) for row in cells.to_pylist()], pa.list_(pa.string()))

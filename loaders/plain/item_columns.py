@@ -5,6 +5,7 @@ import pyarrow as pa
 from ...data.catalog import BASE
 from .. import names
 from ..arrow import Cells, map_distinct, pc
+from ..embedded import MOST_PICTURES
 from ..finding import PICTURE_SUFFIXES
 from ..frames.frame import Frame
 from ..rows import SEVERAL, column
@@ -12,7 +13,6 @@ from ..values import as_id, as_label, as_list, as_number, as_text, composed, hol
 from .layout import Layout
 
 _LONGEST_VALUE = 120  # characters, of a facet
-_MOST_PICTURES = 16  # of one item
 _PICTURE = f"(?i)({'|'.join(PICTURE_SUFFIXES)})$"
 
 Columns = dict[str, Cells]
@@ -56,7 +56,7 @@ def picture_columns(cells: Cells | None, conditions: Cells | None) -> Columns:
     if cells is None:
         return {}
     lists = as_list(cells) if holds_lists(cells) else None
-    most = 1 if lists is None else min(pc.max(pc.list_value_length(lists)).as_py() or 0, _MOST_PICTURES)
+    most = 1 if lists is None else min(pc.max(pc.list_value_length(lists)).as_py() or 0, MOST_PICTURES)
     columns: Columns = {}
     for index in range(most):
         paths = as_label(cells if lists is None else pc.list_slice(lists, index, index + 1))

@@ -10,7 +10,6 @@ from ...data.config import Columns, FileSettings
 from ...data.errors import EvalsightError
 from ..frames import read_frame, reader_of
 from ..frames.frame import Frame, Key
-from ..harness.embedded import Embedded
 from ..plain import item_files
 from ..plain.chats import with_plain_texts
 from ..plain.held_pictures import with_named_pictures
@@ -50,8 +49,8 @@ def read(source: Source, settings: FileSettings = _UNSET) -> Parsed:
 def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     if not frame.size:
         return skipped(source, "It has no row for each item, so it was taken for a summary or settings.")
-    embedded = Embedded()
-    frame = with_named_pictures(frame, embedded, mapped=settings.columns.picture is not None)
+    frame = with_named_pictures(frame, mapped=settings.columns.picture is not None)
+    pictures = frame.pictures
     try:
         layout = layout_of(frame, settings)
         if models := _models(frame, layout, settings.columns):
@@ -65,7 +64,7 @@ def _parsed(source: Source, frame: Frame, settings: FileSettings) -> Parsed:
     except EvalsightError as error:
         raise BadFile(source.path, f"evalsight.toml maps a column that this file lacks. {error}") from error
     parsed = tabulate(source.path, *spread_scores(frame, sheets_as_models(frame, layout)))
-    return dataclasses.replace(parsed, embedded=embedded.pictures if parsed.rows is not None else {})
+    return dataclasses.replace(parsed, embedded=pictures if parsed.rows.num_rows else {})
 
 
 def _models(frame: Frame, layout: Layout, mapped: Columns) -> dict[str, dict[str, Key]]:

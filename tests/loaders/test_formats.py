@@ -117,3 +117,9 @@ def test_the_fast_way_through_json_lines_changes_nothing(tmp_path_factory, early
 def test_a_lone_symbol_is_kept(tmp_path, reply, encoding):
     path = write(tmp_path / "m.csv", f"id,response,correct\n1,{reply},1\n2,3,0\n".encode(encoding))
     assert open_study(path).sql("FROM replies ORDER BY response")["reply"][0] == reply
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_byte_order_mark(tmp_path, encoding):
+    write(tmp_path / "m.csv", "id,response,correct\na,größer,1\nb,猫,0\n".encode(encoding))
+    assert list(open_study(tmp_path).sql("FROM replies")["reply"]) == ["größer", "猫"]

@@ -38,3 +38,9 @@ def test_a_hugging_face_item_table(tmp_path):
     study = open_study(tmp_path)
     assert reds(study) == [("a", 10), ("b", 20), ("b", 30)]
     assert not study.facets(study.runs[0].benchmark)
+
+
+def test_a_list_of_pictures_as_polars_writes_it(tmp_path):
+    pictures = pa.array([[picture(10)], [picture(20), picture(30)]], pa.large_list(pa.large_binary()))
+    pq.write_table(pa.table({"id": ["a", "b"], "correct": [True, False], "photos": pictures}), tmp_path / "m.parquet")
+    assert reds(open_study(tmp_path)) == [("a", 10), ("b", 20), ("b", 30)]

@@ -90,3 +90,13 @@ def test_parquet_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 1 << 20)
     pd.DataFrame(results([True], response=" " * (1 << 24))).to_parquet(tmp_path / "packed.parquet", compression="zstd")
     assert "500 times its size" in reports(tmp_path)["packed.parquet"].message
+
+
+@pytest.mark.parametrize("wrap", [lambda text: text, lambda text: [text], lambda text: {"text": text}])
+def test_a_parquet_text_that_is_stored_once_counts_for_each_row(tmp_path, monkeypatch, wrap):
+    monkeypatch.setattr(limits, "LARGEST_TEXT", 1 << 20)
+    for name, size in (("over", 2000), ("under", 900)):
+        rows = [row | {"prompt": wrap("." * size)} for row in results([True] * 1000)]
+        pd.DataFrame(rows).to_parquet(tmp_path / f"{name}.parquet")
+    assert "which is the limit" in reports(tmp_path)["over.parquet"].message
+    assert reports(tmp_path)["under.parquet"].status == "loaded"

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from ....data.wording import count, listing
 from ...cache import digest
+from ...embedded import Embedded, picture_columns
 from ...finding import head
 from ...frames.json_files import load
 from ...harness.columns import Columns, described, is_score, number_columns, numbers, one_run, texts
-from ...harness.embedded import Embedded, picture_columns
 from ...harness.headlines import checked, known, partial_note
 from ...rows import json_cells
 from ...source import BadFile, Parsed, RunInfo, Source, report, skipped

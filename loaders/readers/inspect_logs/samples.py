@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ....data.catalog import Step
-from ...harness.embedded import Embedded
+from ...embedded import Embedded
 from ...values import text_of
 from .log import Fault, Message, Output, Sample, Usage
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...harness.embedded import Embedded
+from ...embedded import Embedded
 from ...names import VERDICTS
 from ...source import BadFile, Report, Source
 from .files import SUFFIXES, Name, embeds_pictures, name_of

@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from ....data.wording import count
 from ...arrow import pc
+from ...embedded import Embedded, picture_columns
 from ...frames import read_frame
 from ...frames.frame import Frame, from_records
 from ...frames.json_files import load
 from ...harness.columns import Columns, described_in, texts
-from ...harness.embedded import Embedded, picture_columns
 from ...harness.rules import lettered
 from ...rows import SEVERAL, column
 from ...source import BadFile
