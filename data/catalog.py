@@ -90,6 +90,7 @@ class Benchmark(Struct, frozen=True):
     name: str
     items: int
     pictured: int  # items that have a picture
+    yes_no: bool = False  # most references are yes, no, true or false
 
 
 class FileReport(Struct, frozen=True):

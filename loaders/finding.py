@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from ..data.config import FILE_NAME
@@ -74,10 +75,8 @@ def find(paths: Sequence[Path], cache: Path) -> Listing:
             listing.configs.append(Path(path))
         elif real not in seen:
             seen.add(real)
-            status = Path(path).stat()
-            listing.files[Path(path)] = Found(
-                root, name(path), (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            )
+            status = (file := Path(path)).stat()
+            listing.files[file] = Found(root, name(path), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
     def walk(folder: str) -> Iterator[tuple[str, str]]:
         real = os.path.realpath(folder)
@@ -85,17 +84,18 @@ def find(paths: Sequence[Path], cache: Path) -> Listing:
             return
         seen.add(real)
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: (entry.is_symlink(), entry.name))
+            entries = sorted(os.scandir(folder), key=attrgetter("name"))
         except OSError as error:
             listing.unreadable[name(folder)] = f"{error.strerror}."
             return
-        for entry in entries:
+        # Links last, so that a file is known by its own name.
+        for entry in sorted(entries, key=os.DirEntry.is_symlink):
             if entry.name.startswith((".", "~$")) or entry.name in _NOT_RESULTS:
                 continue
             if entry.is_dir():
                 yield from walk(entry.path)
             elif entry.is_file():
-                yield entry.path, os.path.realpath(entry) if entry.is_symlink() else real + os.sep + entry.name
+                yield entry.path, os.path.realpath(entry) if entry.is_symlink() else f"{real}{os.sep}{entry.name}"
 
     shared = Path(os.path.commonpath([path.parent for path in singles])) if singles else top
     sources = [(folder, walk(str(folder))) for folder in folders]

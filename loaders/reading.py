@@ -1,12 +1,11 @@
 """From the files that were found to a catalog and its tables: claim, parse, name, assemble, score."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pyarrow as pa
 from msgspec.structs import replace
 
-from ..data.catalog import Catalog, FileReport
+from ..data.catalog import Catalog, FileReport, Run
 from ..data.config import FILE_NAME
 from .assembly.study import assemble
 from .cache import Cache, Tables
@@ -36,14 +35,15 @@ def read_all(found: Survey, cache: Cache, progress: Progress | None) -> tuple[Ca
         files.append(FileReport(FILE_NAME, "warning", None, " ".join(problems)))
     by_source = {str(part.source): part for part in parts if part.about.runs}
     replies = cache.replies(found.name, [by_source[source] for source in catalog.sources])
-    return replace(catalog, files=tuple(files), replies=replies), _with_runs(tables, catalog)
+    catalog = replace(catalog, runs=_with_clustered_bounds(catalog.runs), files=tuple(files), replies=replies)
+    return catalog, {**tables, "runs": _runs_table(catalog.runs)}
 
 
 def _advised(
     files: Sequence[FileReport], parts: Sequence[Part], listing: Listing, settings: Settings
 ) -> list[FileReport]:
     """Of a file that was not read, say what to do next."""
-    read = {Path(report.path) for part in parts for report in part.about.reports}
+    read = {report.path for part in parts for report in part.about.reports}
     unread = {
         found.name: f"Skipped, as {FILE_NAME} says."
         if settings.of(path).skip
@@ -51,7 +51,7 @@ def _advised(
         if path.suffix.lower() in (".zip", ".tar", ".tgz", ".gz", ".7z")
         else _UNKNOWN_FORMAT
         for path, found in listing.files.items()
-        if path not in read
+        if str(path) not in read
     }
 
     def message(file: FileReport) -> str:
@@ -64,11 +64,18 @@ def _advised(
     return [replace(file, message=message(file)) for file in files]
 
 
-def _with_runs(tables: Tables, catalog: Catalog) -> Tables:
-    """The table of runs, brought in line with the catalog."""
-    if "runs" not in tables:
-        return tables
-    runs = dict(zip(tables["runs"].column_names, tables["runs"].columns, strict=True))
-    runs["baseline"] = pa.array([run.baseline for run in catalog.runs], pa.string())
-    runs["metric"] = pa.array([(*run.metrics, None)[0] for run in catalog.runs], pa.string())
-    return {**tables, "runs": pa.table(runs)}
+def _with_clustered_bounds(runs: Sequence[Run]) -> tuple[Run, ...]:
+    """An upper bound's outcomes take in its baseline's responses, and so their repeats and shared pictures."""
+    clustered = {(run.benchmark, run.model, run.condition) for run in runs if run.clustered}
+    return tuple(
+        replace(run, clustered=True)
+        if run.role == "upper bound" and (run.benchmark, run.model, run.baseline) in clustered
+        else run
+        for run in runs
+    )
+
+
+def _runs_table(runs: Sequence[Run]) -> pa.Table:
+    fields = ("run", "benchmark", "model", "condition", "role", "baseline", "severity")
+    columns = {name: [getattr(run, name) for run in runs] for name in fields}
+    return pa.table(columns | {"metric": [next(iter(run.metrics), None) for run in runs]})

@@ -122,10 +122,12 @@ def _whole_runs(pieces: Sequence[Piece]) -> list[list[Piece]]:
 
 def _belongs(shards: Sequence[Piece], group: Group) -> bool:
     first = group.pieces[0]
+    if shards[0].task and first.task:
+        return shards[0].task == first.task
     runs = first.part.about.runs
     others = (each for each in group.pieces if each.part.about.runs == runs and each.root == first.root)
     pairs = list(itertools.product(shards, others if runs[0].pooled else [first]))
-    if len(pairs) > 1 and not (shards[0].task and first.task):
+    if len(pairs) > 1:
         verdicts = {_same_items(a.part.about.sample, b.part.about.sample) for a, b in pairs}
         if False in verdicts and True not in verdicts and not (shards[0].tables and first.tables):
             return False

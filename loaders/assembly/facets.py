@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from ...data.catalog import Facet
 from ...data.wording import count
-from ..arrow import Cells, codes, constant, first_rows, joint_codes, mask, pc, present, take
+from ..arrow import Cells, codes, constant, first_rows, joint_codes, last_rows, mask, pc, present, take
 from ..names import MAIN_FACETS
 from ..rows import SEVERAL, family
-from ..values import as_label, as_number, as_text
+from ..values import as_label, as_number, as_text, text_of
 from .reports import Reports
 from .stack import Stack
 
@@ -51,17 +51,28 @@ def find_facets(stack: Stack, benchmark: str, reports: Reports) -> Facets:
 
 
 def _commonest(stack: Stack, name: str, cells: Cells, reports: Reports) -> Cells:
-    """Files disagree on a facet, as when labels were revised. All runs get the value that most rows give."""
+    """Files disagree on a facet, as when labels were revised. All runs get the value that most files give.
+
+    Of those that tie, the first in the stack wins, which is the item table's.
+    """
     choices = joint_codes([pa.array(stack.item), cells])
-    votes = np.where(present(cells), np.bincount(choices)[choices], 0)
+    voting = last_rows([pa.array(choices), pa.array(stack.piece)])  # a file's repeats have one vote
+    votes = np.where(present(cells), np.bincount(choices[voting])[choices], 0)
     most = np.zeros(stack.size, np.int64)
     np.maximum.at(most, stack.item, votes)
     values = take(cells, first_rows(stack.item, (votes == most[stack.item]) & (votes > 0), stack.size))
     outvoted = mask(pc.not_equal(cells, values.take(stack.item)))
     for piece in np.unique(stack.piece[outvoted]):
-        items = count(len(np.unique(stack.item[outvoted & (stack.piece == piece)])), "item")
-        message = f"It gives another {name!r} for {items} than most files do; the commonest value is used for all runs."
-        reports.warn(stack.pieces[piece].part, message)
+        rows = np.flatnonzero(outvoted & (stack.piece == piece))
+        own, used = (
+            str(text_of(each.as_py())).replace(SEVERAL, ", ") for each in (cells[rows[0]], values[stack.item[rows[0]]])
+        )
+        reports.warn(
+            stack.pieces[piece].part,
+            f"Files disagree on {name!r} for {count(len(np.unique(stack.item[rows])), 'item')}: this one has {own!r} "
+            f"where {used!r} is used. So that runs stay comparable, all use the commonest value, and figures by {name} "
+            "may differ from this file's own summary.",
+        )
     return values
 
 

@@ -2,9 +2,8 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -20,16 +19,18 @@ class Wanted:
     position: int
     variant: str
     names: str  # alternatives, a line each
-    folders: tuple[str, ...]  # that of the file that names it, and those above
+    folders: tuple[str, ...]  # that of the file that names it, and those above; each ends in a separator
     shapes: str | None
     path: str | None = None
 
 
 def wanted_pictures(stack: Stack) -> list[Wanted]:
-    folders = [tuple(map(str, piece.part.source.parents)) for piece in stack.pieces]
+    if not (variants := list(family(stack.table.column_names, "picture"))):
+        return []
+    folders = [tuple(str(each).rstrip(os.sep) + os.sep for each in piece.part.source.parents) for piece in stack.pieces]
     held = [piece.part.embedded for piece in stack.pieces]
     wanted: list[Wanted] = []
-    for position, (name, (variant,)) in enumerate(family(stack.table.column_names, "picture")):
+    for position, (name, (variant,)) in enumerate(variants):
         rows = stack.first(name)
         outlines = column("shapes", variant)
         shapes = stack.per_item(outlines).to_pylist() if outlines in stack.table.column_names else [None] * stack.size
@@ -46,35 +47,45 @@ def locate(wanted: Sequence[list[Wanted]], stacks: Sequence[Stack], listing: Lis
     """Fill in `path`: first from the naming file's folder upwards, then by the end of the path."""
     if not listing.pictures:
         return
-    for each in (each for pictures in wanted for each in pictures if not each.path):
-        names = each.names.split("\n")
-        places = (os.path.normpath(os.path.join(folder, name)) for folder in each.folders for name in names)  # noqa: PTH118
-        each.path = next((place for place in places if place in listing.pictures), None)
+    everything = [each for pictures in wanted for each in pictures]
+    for each in everything:
+        each.path = each.path or _named_outright(each, listing.pictures)
+    if all(wanted) and all(each.path for each in everything):
+        return
 
     # A folder that something names outright is spoken for: another benchmark's 1.jpg is not this one's.
-    taken = {each.path.rpartition(os.sep)[0] for pictures in wanted for each in pictures if each.path}
+    taken = {each.path.rpartition(os.sep)[0] for each in everything if each.path}
     spare = [path for path in listing.pictures if path.rpartition(os.sep)[0] not in taken]
     busy = {piece.root for stack in stacks for piece in stack.pieces}
     for pictures, stack in zip(wanted, stacks, strict=True):
-        foreign = tuple(f"{root}{os.sep}" for root in busy - {piece.root for piece in stack.pieces})
-        reachable = [path for path in spare if not path.startswith(foreign)]
-        if pictures:
-            _by_ending([each for each in pictures if not each.path], reachable, len({p.variant for p in pictures}))
-        elif len(stacks) == 1:
-            pictures += _by_id(stack.ids.to_pylist(), reachable)
+        if missing := [each for each in pictures if not each.path]:
+            foreign = tuple(f"{root}{os.sep}" for root in busy - {piece.root for piece in stack.pieces})
+            reachable = [path for path in spare if not path.startswith(foreign)]
+            _by_ending(missing, reachable, len({each.variant for each in pictures}))
+        elif not pictures and len(stacks) == 1:
+            pictures += _by_id(stack.ids.to_pylist(), spare)
+
+
+def _named_outright(wanted: Wanted, found: Container[str]) -> str | None:
+    if (plainly := wanted.folders[0] + wanted.names) in found:
+        return plainly
+    names = wanted.names.split("\n")
+    places = (os.path.normpath(os.path.join(folder, name)) for folder in wanted.folders for name in names)  # noqa: PTH118
+    return next((place for place in places if place in found), None)
 
 
 def _by_ending(missing: Sequence[Wanted], paths: Sequence[str], variants: int) -> None:
     """For paths from another machine. With several variants, the file name alone could be another variant's."""
-    by_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-    for path in paths if missing else ():
-        by_name[path.rpartition(os.sep)[2]].append(Path(path).parts)
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        by_name[path.rpartition(os.sep)[2]].append(path)
     for each in missing:
-        steps = tuple(each.names.partition("\n")[0].split("/"))
+        steps = each.names.partition("\n")[0].split("/")
         candidates = by_name.get(steps[-1], [])
         for length in range(len(steps), min(len(steps), variants, 2) - 1, -1):
-            if matches := [path for path in candidates if path[-length:] == steps[-length:]]:
-                each.path = str(Path(*matches[0])) if len(matches) == 1 else None
+            ending = os.sep.join(["", *steps[-length:]])  # noqa: PTH118
+            if matches := [path for path in candidates if path.endswith(ending)]:
+                each.path = matches[0] if len(matches) == 1 else None
                 break
     uses = Counter(path for path, _ in {(each.path, each.names) for each in missing})
     for each in missing:
@@ -86,7 +97,7 @@ def _by_id(ids: Sequence[str], paths: Sequence[str]) -> list[Wanted]:
     """Where no file names a picture, one that is named after an item, and is the only such, is that item's."""
     by_stem: dict[str, list[str]] = defaultdict(list)
     for path in paths:
-        by_stem[Path(path).stem].append(path)
+        by_stem[path.rpartition(os.sep)[2].rpartition(".")[0]].append(path)
     named = ((item, by_stem.get(name, ())) for item, name in enumerate(ids))
     return [Wanted(item, 0, "picture", "", (), None, found[0]) for item, found in named if len(found) == 1]
 

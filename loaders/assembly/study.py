@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...data.catalog import Benchmark, Catalog, Facet, Run
-from ..arrow import constant, pc
+from ..arrow import Cells, constant, mask, pc
 from ..cache import Tables
 from ..finding import Listing
 from ..parts import Part
@@ -24,7 +24,8 @@ from .stack import Stack
 from .tasks import group_by_task
 from .totals import add_totals
 
-_FEWEST_IN_CHUNK = 4096  # rows
+_CHUNK = 122_880  # rows, as in DuckDB's own row groups
+_YES_OR_NO = pa.array(["yes", "no", "true", "false"])
 
 
 def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
@@ -54,27 +55,28 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
             tables[name] += [_shifted(table, offsets) for table in pieces]
         runs += [msgspec.structs.replace(run, run=run.run + offsets["run"]) for run in responses.runs]
         facets += found.facets
-        benchmarks.append(Benchmark(group.name, stack.size, len({each.item for each in pictures if each.path})))
+        pictured = len({each.item for each in pictures if each.path})
+        benchmarks.append(Benchmark(group.name, stack.size, pictured, _is_yes_no(own["questions"][0]["reference"])))
         _report_undescribed(stack, len(group.tables), reports)
 
     add_totals(parts, benchmarks, runs, facets, reports)
-    if runs:
-        fields = ("run", "benchmark", "model", "condition", "role", "baseline", "severity")
-        rows = [{name: getattr(run, name) for name in fields} | {"metric": (*run.metrics, None)[0]} for run in runs]
-        tables["runs"] = [pa.Table.from_pylist(rows)]
     shown = len({each.path for pictures in wanted for each in pictures} - {None})
     missing = sum(len({each.item for each in pictures}) for pictures in wanted) - sum(b.pictured for b in benchmarks)
     files = tuple(str(part.source) for part in with_replies)
     outcomes = reports.files(shown, missing, len({name for part in parts for name in part.about.embedded}))
     catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), outcomes, files, short_names(runs))
-    return catalog, {name: _joined(pieces) for name, pieces in tables.items() if pieces}
+    return catalog, {name: _joined(pieces) for name in list(tables) if (pieces := tables.pop(name))}
 
 
 def _joined(pieces: Sequence[pa.Table]) -> pa.Table:
-    """DuckDB spends as long on a chunk of a few rows as on one of thousands."""
+    """In chunks of the size that DuckDB takes in fastest: twice as fast as those of 50,000 rows."""
     table = pa.concat_tables(pieces)
-    small = table.num_rows < _FEWEST_IN_CHUNK * max(each.num_chunks for each in table.columns)
-    return table.combine_chunks() if small else table
+    return pa.concat_tables(table.slice(start, _CHUNK).combine_chunks() for start in range(0, len(table) or 1, _CHUNK))
+
+
+def _is_yes_no(references: Cells) -> bool:
+    words = pc.ascii_lower(pc.ascii_trim(references, " .\n\r\t"))
+    return bool(mask(pc.is_in(words, _YES_OR_NO)).mean() > 0.5)
 
 
 def _item_tables(stack: Stack, benchmark: str, clusters: np.ndarray) -> dict[str, list[pa.Table]]:

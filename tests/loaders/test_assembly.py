@@ -109,3 +109,21 @@ def test_no_picture_outside_the_given_folders_is_used(tmp_path):
     write(tmp_path / "study/m.jsonl", results(SIX[:4], image=names))
     paths = open_study(tmp_path / "study").sql("SELECT path FROM pictures")["path"].tolist()
     assert paths == [str(tmp_path / "study/own.png")]
+
+
+def test_each_file_has_one_vote_on_a_facet_whatever_its_repeats(tmp_path):
+    write(tmp_path / "a.jsonl", [row for n in range(3) for row in results([True], category="old", repeat=n)])
+    for name in "bc":
+        write(tmp_path / f"{name}.jsonl", results([True], category="new"))
+    study = open_study(tmp_path)
+    assert [facet.values for facet in study.catalog.facets] == [("new",)]
+    assert "this one has 'old' where 'new' is used" in reports(tmp_path)["a.jsonl"].message
+
+
+def test_the_catalog_says_what_menus_ask(tmp_path):
+    calls = [{"name": "zoom", "arguments": {"by": 2}}]
+    write(tmp_path / "a.jsonl", results([True] * 3, reference=["Yes.", " no", "7"], tool_calls=[[], calls, []]))
+    write(tmp_path / "b.jsonl", results([True] * 3))
+    catalog = open_study(tmp_path).catalog
+    assert [run.has_tool_calls for run in catalog.runs] == [True, False]
+    assert catalog.benchmarks[0].yes_no
