@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..data.wording import UNDEFINED, p_clause, points
+from ..stats.intervals import ALPHA
 from .scope import Scope
 
 _GROUPS = ("within", "group")
+_VERY_LARGE = 0.6  # of a gap that a sample could miss; to quote more only sounds precise
 _PLURAL = r"s\b"
 
 
@@ -32,6 +34,16 @@ def in_setting(scope: Scope, table: pd.DataFrame, column: str, finding: str) -> 
     return f"{where[0].upper()}{where[1:]}, {finding[0] if named else finding[0].lower()}{finding[1:]}"
 
 
+def leading_gap(tested: pd.DataFrame) -> tuple[pd.Series, int]:
+    """The row that a finding quotes, and how many are significant.
+
+    It is the widest significant gap, or else that with the smallest p: the widest of all is that of the least data.
+    """
+    found = tested.loc[tested["p_adjusted"] < ALPHA]
+    widest = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable")
+    return (widest if len(found) else widest.sort_values("p", ascending=False, kind="stable")).iloc[-1], len(found)
+
+
 def deciding_p(scope: Scope, row: pd.Series) -> str:
     """The p that a verdict rests on. It is called adjusted only if it was."""
     adjusted = scope.selection.correction != "none" and row["family_size"] > 1
@@ -40,8 +52,8 @@ def deciding_p(scope: Scope, row: pd.Series) -> str:
 
 def could_miss(detectable: float, what: str = "a gap") -> str:
     """What follows "not significant": the gap that one uncorrected test finds 80% of the time."""
-    if detectable > 0.995:
-        return f"the sample is too small to detect {what} of any size reliably"
+    if detectable > _VERY_LARGE:
+        return f"the sample is too small to rule out even a very large {what.removeprefix('a ')}"
     return f"{what} under {points(detectable)} could go undetected"
 
 

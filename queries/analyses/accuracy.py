@@ -21,7 +21,7 @@ def accuracy(scope: Scope, _: NoOptions) -> Result:
         means = _means(table)
         columns = (*scope.columns(), ACCURACY_COLUMNS[0], Column("models", "Models", "count"))
         extras = {"means": Table("Mean of models", means, columns)}
-        finding = _group_finding(scope, means if len(means) else table)
+        finding = _group_finding(scope, _in_every_group(table) if len(means) else table)
     else:
         table, extras = _ranked(table), {}
         finding = _overall_finding(scope, table)
@@ -50,6 +50,14 @@ def _means(table: pd.DataFrame) -> pd.DataFrame:
     keys = [key for key in ("benchmark", "condition", "within", "group") if key in table]
     models = table[(table["model"] != HUMANS) & (table["n"] > 0)]
     return models.groupby(keys, sort=False)["accuracy"].agg(accuracy="mean", models="count").reset_index()
+
+
+def _in_every_group(table: pd.DataFrame) -> pd.DataFrame:
+    """Means over different models cannot be set side by side. All rows, if no model has a score in every group."""
+    rows = first_setting(table.loc[table["model"] != HUMANS], "accuracy")
+    groups = len(rows.drop_duplicates([key for key in ("within", "group") if key in rows]))
+    whole = rows.loc[rows.groupby("model")["n"].transform("size") == groups]
+    return whole if len(whole) else rows
 
 
 def _setting(scope: Scope, row: pd.Series) -> str:
@@ -81,8 +89,9 @@ def _overall_finding(scope: Scope, table: pd.DataFrame) -> str:
     return sentence + (f"; people score {percent(people['accuracy'].iloc[0])}." if len(models) and len(people) else ".")
 
 
-def _group_finding(scope: Scope, means: pd.DataFrame) -> str:
+def _group_finding(scope: Scope, quoted: pd.DataFrame) -> str:
     key = "group" if scope.by else "within"
+    means = quoted if (quoted["model"] == HUMANS).any() else _means(quoted)
     rows = first_setting(means.loc[means[key] != NO_VALUE], "accuracy").sort_values("accuracy", kind="stable")
     if rows.empty:
         return NOTHING_SCORED
@@ -102,6 +111,8 @@ def _group_finding(scope: Scope, means: pd.DataFrame) -> str:
     least, most = rows["models"].agg(["min", "max"]) if "models" in rows else (1, 1)
     models = f"{least} to " * bool(least < most) + count(most, "model")
     subject = f"Averaged over {models}, accuracy" if most > 1 else "Accuracy"
+    if most == 1 and len({run.model for run in scope.runs}) > 1 and (scored := quoted["model"].unique()).size == 1:
+        subject = f"The accuracy of {name(scored[0])}"
     subject += _setting(scope, best)
     if len(rows) == 1:
         return f"{subject} is {percent(best['accuracy'])} on {group(best)}."

@@ -17,7 +17,7 @@ from ..needs import Need, runs_of
 from ..outcomes import PASS_MARK
 from ..pairing import differences_of, named_pairs, paired, paired_intervals, paired_method, paired_test, pairs_within
 from ..scope import Scope
-from ..sentences import could_miss, deciding_p, group_name
+from ..sentences import could_miss, deciding_p, group_name, leading_gap
 
 TWO_RUNS = Need(
     "two runs on the same items: a second result file, of another model or condition",
@@ -153,17 +153,16 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
         return "Nothing can be paired: select two models of one condition, or name two conditions."
     if tested.empty:
         return "Nothing can be paired: no item has a score from two of these runs."
-    found = tested[tested["p_adjusted"] < ALPHA]
-    row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
+    row, found = leading_gap(tested)
     gap, missed = _gap(scope, row), could_miss(row["detectable"])
     if len(tested) == 1:
-        verdict = f"{gap}." if len(found) else f"{gap}, which is not significant; {missed}."
+        verdict = f"{gap}." if found else f"{gap}, which is not significant; {missed}."
         return " ".join([verdict, *_follow_ups(row, options)])
     unit = "comparison" if scope.by or scope.within else "pair"
-    if len(found):
-        verdict = f"The gap is significant in {len(found):,} of {count(len(tested), unit)}. The widest: {gap}."
+    if found:
+        verdict = f"The gap is significant in {found:,} of {count(len(tested), unit)}. The widest: {gap}."
     else:
-        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The widest: {gap}; {missed}."
+        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The smallest p: {gap}; {missed}."
     if options.margin is not None:
         equivalent = int((tested["p_equivalence"] < ALPHA).sum())
         verdict += f" Equivalence within {options.margin:g} points is shown in {equivalent or 'none'} of them."

@@ -8,12 +8,12 @@ from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import hundredths, points
 from ...stats.clustered import cluster_interval, cluster_p, clustered_test
 from ...stats.contingency import Test, fisher
-from ...stats.intervals import ALPHA, detectable_gap, newcombe
+from ...stats.intervals import detectable_gap, newcombe
 from ..analysis import analysis
 from ..group_tests import Groups, comparable_groups, corrected, correction_method, grouping_notes, tests_used
 from ..needs import FACETS
 from ..scope import Scope
-from ..sentences import could_miss, deciding_p, group_name, located
+from ..sentences import could_miss, deciding_p, group_name, leading_gap, located
 
 _FIELDS = [
     *("run", "panel", "group_a", "group_b", "n_a", "n_b", "accuracy_a", "accuracy_b"),
@@ -86,8 +86,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     tested = table.dropna(subset="p")
     if tested.empty:
         return f"Nothing can be tested: that needs two values of {scope.selection.by} with scored responses."
-    found = tested[tested["p_adjusted"] < ALPHA]
-    row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
+    row, found = leading_gap(tested)
     display = scope.study.display
     sides = ("group_a", "group_b")[:: 1 if row["difference"] < 0 else -1]
     worse, better = (group_name(scope, scope.selection.by, row[key]) for key in sides)
@@ -97,10 +96,10 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     gap = f"accuracy is {points(row['difference'])} lower on {worse} than on {better}{within} for {who}"
     evidence = f"95% interval {hundredths(low)} to {hundredths(high)}; {deciding_p(scope, row)}"
     missed = could_miss(row["detectable"])
-    if not row["difference"]:
+    if not tested["difference"].any():
         return f"Accuracy is the same in every pair, but {missed}."
     if len(tested) == 1:
-        return f"A{gap[1:]} ({evidence})" + ("." if len(found) else f", which is not significant; {missed}.")
-    if len(found):
-        return f"The gap is significant in {len(found):,} of {len(tested):,} pairs. The widest: {gap} ({evidence})."
-    return f"No pair differs significantly. The widest gap: {gap} ({evidence}); {missed}."
+        return f"A{gap[1:]} ({evidence})" + ("." if found else f", which is not significant; {missed}.")
+    if found:
+        return f"The gap is significant in {found:,} of {len(tested):,} pairs. The widest: {gap} ({evidence})."
+    return f"No pair differs significantly. The smallest p: {gap} ({evidence}); {missed}."

@@ -9,14 +9,13 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import count, hundredths
-from ...stats.intervals import ALPHA
 from ...stats.observers import gap_difference
 from ..analysis import analysis
 from ..group_tests import across_runs, across_runs_method, grouping_notes
 from ..grouping import MISSING, REST
 from ..people import PEOPLE_AND_FACETS, Pair, Pairs
 from ..scope import Scope
-from ..sentences import deciding_p, first_setting, group_name, in_setting, subject
+from ..sentences import deciding_p, first_setting, group_name, in_setting, leading_gap, subject
 
 _FIELDS = ["run", "panel", "group_a", "group_b", "n", "model_gap", "people_gap", "difference", "low", "high", "p"]
 _COLUMNS = (
@@ -86,8 +85,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if tested.empty:
         needs = f"two values of {scope.selection.by} that people and a model answered, and scores that vary"
         return f"Nothing can be tested: that needs {needs}."
-    found = tested[tested["p_adjusted"] < ALPHA]
-    row = (found if len(found) else tested).sort_values("difference", key=abs, kind="stable").iloc[-1]
+    row, found = leading_gap(tested)
     a, b = (group_name(scope, scope.selection.by, row[key]) for key in ("group_a", "group_b"))
     model, people, difference, low, high = (
         hundredths(row[key], signed=True) for key in ("model_gap", "people_gap", "difference", "low", "high")
@@ -96,6 +94,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         f"accuracy on {a} minus that on {b} is {model} points for {subject(scope, row)} and {people} for people "
         f"(difference {difference}, 95% interval {low} to {high}; {deciding_p(scope, row)})"
     )
-    if found.empty:
-        return f"No model's gap differs significantly from people's, which does not show them equal. The widest: {gap}."
-    return f"A model's gap differs from people's in {len(found):,} of {count(len(tested), 'test')}. The widest: {gap}."
+    if not found:
+        verdict = "No model's gap differs significantly from people's, which does not show them equal."
+        return f"{verdict} The smallest p: {gap}."
+    return f"A model's gap differs from people's in {found:,} of {count(len(tested), 'test')}. The widest: {gap}."

@@ -120,3 +120,11 @@ def test_changing_a_table_does_not_change_the_next_result(demo):
     means = accuracy(demo, by="type").extras["means"].frame
     means["accuracy"] = 0.0
     assert accuracy(demo, by="type").extras["means"].frame["accuracy"].min() > 0
+
+
+def test_groups_are_compared_over_the_same_models(tmp_path):
+    """The weak model never saw y, which would make y look easy."""
+    write(tmp_path / "strong.jsonl", results([True] * 8 + [False] * 2, category=list("xxxxxyyyyy")))
+    write(tmp_path / "weak.jsonl", results([False] * 5, category="x"))
+    finding = accuracy(open_study(tmp_path), by="category").finding
+    assert finding == "The accuracy of strong is lowest on y (60.0%) and highest on x (100.0%)."

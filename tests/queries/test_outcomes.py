@@ -1,6 +1,9 @@
 import pytest
 from making import results, tally, write
 
+from evalsight.loaders import open_study
+from evalsight.queries import accuracy
+
 
 @pytest.mark.parametrize(
     ("rules", "expected"),
@@ -35,3 +38,13 @@ def test_scores_stay_with_their_responses_whatever_their_order(tmp_path):
     for (model, own), metric in zip(verdicts.items(), ["correct", "exact_match", "correct"], strict=True):
         write(tmp_path / f"{model}.jsonl", [{"id": f"q{i}", "response": "x", metric: v} for i, v in enumerate(own)])
     assert tally(tmp_path) == {model: (sum(own), 3, 0) for model, own in verdicts.items()}
+
+
+def test_an_upper_bound_is_as_clustered_as_its_baseline(tmp_path):
+    verdicts = [True] * 10 + [False] * 10
+    base = [row for repeat in range(3) for row in results(verdicts, repeat=repeat, model="m", condition="base")]
+    write(tmp_path / "first.jsonl", base)
+    write(tmp_path / "second.jsonl", results([False] * 20, model="m", condition="retry")[10:])
+    write(tmp_path / "evalsight.toml", '[conditions.retry]\nrole = "upper bound"\nbaseline = "base"\n')
+    before, after = accuracy(open_study(tmp_path)).table[["n", "items", "low", "high"]].to_numpy().tolist()
+    assert after == pytest.approx(before)
