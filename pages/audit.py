@@ -8,8 +8,8 @@ import streamlit as st
 from ..data.catalog import run_key
 from ..data.wording import count, listing
 from ..queries import audit
-from ..queries.browsing import PASS_MARK
 from ..queries.item_details import describe_items, replies_to
+from ..queries.outcomes import PASS_MARK
 from ..queries.reviews import reviewing
 from ..queries.reviews.auditing import as_judged, draw_sample, drawn, sampled, to_label
 from ..queries.scope import Scope

@@ -132,15 +132,15 @@ def _yes_no(view: View) -> None:
 
     def in_cell(row: pd.Series) -> dict[str, Any]:
         assert link is not None
-        runs = [run for run in view.all_runs if run.key == run_key(row["model"], row["condition"])]
-        ids = items_in_cell(view.scope.of_runs(runs), opens)
+        run = next(run for run in view.all_runs if run.key == run_key(row["model"], row["condition"]))
+        ids = items_in_cell(view.scope, run, opens, shared)
         verdict = "right" if opens in ("tp", "tn") else "wrong"
         if 0 < len(ids) <= _MOST_LINKED:
             return link(row) | {"id": ids}
         if not ids:
-            return link(row) | {"right": runs[0].key, "wrong": runs[0].key}  # no item is both
+            return link(row) | {"right": run.key, "wrong": run.key}  # no item is both
         st.toast(f"There are too many to list alone, so all {verdict} answers are shown.")
-        return link(row) | {verdict: runs[0].key}
+        return link(row) | {verdict: run.key}
 
     result = yes_no(view.study, view.selection, shared=shared)
     show_result(view, result, chart, link if opens == _ALL else in_cell)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.catalog import Run
-from .browsing import PASS_MARK
+from .outcomes import PASS_MARK
 from .scope import Scope
 
 LEAST_AGREEING = 3

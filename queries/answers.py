@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from ..data.catalog import Run
 from ..data.study import Study
-from .browsing import PASS_MARK
-from .interventions import TRUTH, is_scored, treatments
+from .interventions import TRUTH, is_scored, treatments, with_clean_runs
 from .needs import Need, runs_of
+from .outcomes import PASS_MARK, outcomes
 from .scope import Scope
 
 
@@ -14,7 +15,7 @@ def asks_yes_or_no(study: Study, benchmark: str) -> bool:
     query = f"""
         SELECT benchmark FROM items JOIN questions USING (item)
         GROUP BY benchmark HAVING 2 * count({TRUTH}) > count(*)"""
-    return benchmark in study.memo.get("yes/no benchmarks", lambda: set(study.sql(query)["benchmark"]))
+    return benchmark in study.lasting.get("yes/no benchmarks", lambda: set(study.sql(query)["benchmark"]))
 
 
 def _met(study: Study, benchmark: str) -> bool:
@@ -28,63 +29,80 @@ YES_NO = Need("scored answers to questions whose reference is yes or no, as in P
 # `plain` is an answer that needs no reading. Otherwise the verdict tells: a right reply said the reference, and a wrong
 # one said the opposite if it holds that word or is not kept.
 _WORDS = rf"""
-    WITH texts AS (
-        SELECT response, {TRUTH} AS truth, lower(coalesce(answer, reply)) AS text
-        FROM responses JOIN questions USING (item) JOIN replies USING (response)
-        WHERE truth IS NOT NULL
+    WITH truths AS MATERIALIZED (SELECT item, {TRUTH} AS truth FROM questions WHERE truth IS NOT NULL),
+    texts AS (
+        SELECT response, truth, lower(coalesce(answer, reply)) AS text
+        FROM responses JOIN truths USING (item) JOIN replies USING (response)
     ), stored AS (SELECT response, min(score) AS lowest, max(score) AS highest FROM scores GROUP BY response)
     SELECT response, truth, lowest, highest,
            CASE regexp_extract(text, '^\W*(yes|no|true|false|unknown|other)\s*($|[^\w\s/-])', 1)
                WHEN 'yes' THEN 'yes' WHEN 'true' THEN 'yes' WHEN 'no' THEN 'no' WHEN 'false' THEN 'no'
                WHEN '' THEN NULL ELSE if(text IS NOT NULL, 'unknown', NULL)
            END AS plain,
-           text IS NULL OR if(
-               truth = 'yes', regexp_matches(text, '\b(no|false)\b'), regexp_matches(text, '\b(yes|true)\b')
-           ) AS opposed
+           CASE WHEN text IS NULL THEN true
+                WHEN truth = 'yes' THEN regexp_matches(text, '\b(no|false)\b')
+                ELSE regexp_matches(text, '\b(yes|true)\b')
+           END AS opposed
     FROM texts LEFT JOIN stored USING (response)"""
+# An answer and its verdict decide the cell, so it is right where an intervention changes the right answer.
+# A review that overturns a verdict overturns the reading of the answer. Where the right answer cannot have changed,
+# a verdict outranks a reply's first word.
+_ANSWERS = """
+    SELECT * EXCLUDE (said),
+           CASE WHEN score IS NULL THEN NULL
+                WHEN said = 'yes' THEN if(score >= $pass, 'tp', 'fp')
+                WHEN said = 'no' THEN if(score >= $pass, 'tn', 'fn')
+                ELSE 'unknown'
+           END::ENUM ('tp', 'fp', 'tn', 'fn', 'unknown') AS cell
+    FROM (
+        SELECT outcomes.*,
+               CASE WHEN list_contains($unchanged::INTEGER[], run) AND score >= $pass THEN truth
+                    WHEN plain IN ('yes', 'no') AND if(score >= $pass, highest < $pass, lowest >= $pass)
+                        THEN if(plain = 'yes', 'no', 'yes')
+                    WHEN list_contains($unchanged::INTEGER[], run) AND plain = truth THEN 'unknown'
+                    WHEN plain IS NOT NULL THEN plain
+                    WHEN score >= $pass THEN truth
+                    WHEN opposed THEN if(truth = 'yes', 'no', 'yes')
+               END AS said
+        FROM {outcomes} outcomes JOIN {words} USING (response))"""
+_SHARED = """item IN (
+    SELECT item FROM outcomes JOIN runs USING (run)
+    WHERE score IS NOT NULL AND list_contains($asked::INTEGER[], run)
+    GROUP BY item, benchmark
+    HAVING count(DISTINCT run) = len(list_filter($benchmark_of::VARCHAR[], lambda each: each = benchmark)))"""
+SAID_YES = "(cell IN ('tp', 'fp'))::DOUBLE"
+
+
+def yes_no_runs(scope: Scope) -> Scope:
+    """The selected runs that answer such questions, and their clean runs."""
+    return with_clean_runs(scope, lambda each: is_scored(each.run) and YES_NO.met(scope.study, each.run.benchmark))
 
 
 def answered(scope: Scope, score: str = "score", shared: bool = False) -> Scope:
-    """The responses to yes/no items, with `said` and `cell` (tp, fp, tn, fn or unknown), scored by an SQL expression.
+    """The responses to yes/no items, with `cell` (tp, fp, tn, fn or unknown), scored by an SQL expression.
 
-    An answer and its verdict decide the cell, so it is right where an intervention changes the right answer.
-    A review that overturns a verdict overturns the reading of the answer. Where the right answer cannot have changed,
-    a verdict outranks a reply's first word.
+    If `shared`, only those to items that all the scope's runs have a score for.
     """
-    words = scope.study.derive("yes/no words", _WORDS)
-    everywhere = """item IN (
-        SELECT item FROM outcomes JOIN runs USING (run)
-        WHERE score IS NOT NULL AND list_contains($asked, run)
-        GROUP BY item, benchmark
-        HAVING count(DISTINCT run) = len(list_filter($benchmark_of, lambda each: each = benchmark)))"""
-    query = f"""
-        SELECT * REPLACE (if(score IS NULL, NULL, {score}) AS score),
-               CASE WHEN score IS NULL THEN NULL
-                    WHEN said = 'yes' THEN if(score >= $pass, 'tp', 'fp')
-                    WHEN said = 'no' THEN if(score >= $pass, 'tn', 'fn')
-                    ELSE 'unknown'
-               END AS cell
-        FROM (
-            SELECT outcomes.*, panel, grp,
-                   CASE WHEN list_contains($unchanged::INTEGER[], run) AND score >= $pass THEN truth
-                        WHEN plain IN ('yes', 'no') AND if(score >= $pass, highest < $pass, lowest >= $pass)
-                            THEN if(plain = 'yes', 'no', 'yes')
-                        WHEN list_contains($unchanged::INTEGER[], run) AND plain = truth THEN 'unknown'
-                        WHEN plain IS NOT NULL THEN plain
-                        WHEN score >= $pass THEN truth
-                        WHEN opposed THEN if(truth = 'yes', 'no', 'yes')
-                   END AS said
-            FROM outcomes JOIN item_groups USING (item) JOIN {words.name} USING (response)
-            WHERE {everywhere if shared else "true"}
-        )"""
+    study = scope.study
+    table, words = outcomes(study, scope.selection), study.lasting.get("yes/no words", lambda: study.table(_WORDS))
+    query = _ANSWERS.format(outcomes=table.name, words=words.name)
+    unchanged = [each.run.run for each in treatments(study) if each.keeps_answers]
+    answers = study.derive(query, query, unchanged=unchanged, **{"pass": PASS_MARK})
     asked = [run for run in scope.runs if run.responses]
-    values: dict[str, Any] = {"pass": PASS_MARK, "words": words}  # the table lasts as long as this scope holds it
-    values |= {"asked": [run.run for run in asked] or [-1], "benchmark_of": [run.benchmark for run in asked] or [""]}
-    values["unchanged"] = [each.run.run for each in treatments(scope.study) if each.keeps_answers]
     by: Any = scope.by
-    return scope.regrouped(query, by, scope.within, **values)
+    return scope.regrouped(
+        f"""
+        SELECT * REPLACE ({score} AS score) FROM {answers.name} JOIN item_groups USING (item)
+        WHERE {_SHARED if shared else "true"}""",
+        by,
+        scope.within,
+        answers=answers,  # the table lasts as long as this scope holds it
+        asked=[run.run for run in asked],
+        benchmark_of=[run.benchmark for run in asked],
+    )
 
 
-def items_in_cell(scope: Scope, cell: str, shared: bool = False) -> list[str]:
+def items_in_cell(scope: Scope, run: Run, cell: str, shared: bool = False) -> list[str]:
+    """The ids behind one of a run's counts in `yes_no`."""
     query = "SELECT DISTINCT id FROM picked JOIN items USING (item) WHERE cell = $cell ORDER BY id"
-    return answered(scope, shared=shared).sql(query, cell=cell)["id"].tolist()
+    return answered(yes_no_runs(scope), shared=shared).of_runs([run]).sql(query, cell=cell)["id"].tolist()

@@ -1,19 +1,23 @@
 """The scores and measures of episodes, found by their names whichever reader gave them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..data.catalog import HUMANS, Run
 from ..data.episodes import ERRORS, METRICS, RATES, SWITCHES, episode_name
 from ..data.errors import EvalsightError
 from ..data.result import Counts
 from ..data.study import Derived, Study
+from ..stats.intervals import Floats, floats
 from .episode_estimates import Quantity, estimates
 from .experiments import counts_in
 from .needs import Need, benchmark_has, runs_of
 from .outcomes import outcomes
-from .picking import as_grouped
+from .picking import among, as_grouped
 from .scope import Scope
 
 _COUNTS = ("view_switches", "goals_achieved", "actions", "operations", "errors", "path_efficiency")
@@ -34,6 +38,11 @@ _ROWS = """
         SELECT *, list_contains({by_outcome}::INTEGER[], run) AS is_outcome,
                is_outcome AND score IS DISTINCT FROM sr AS changed
         FROM {outcomes} LEFT JOIN {values} USING (response))"""
+_READ = {
+    "scores": "SELECT response, score AS value FROM scores WHERE metric = $name",
+    "measures": "SELECT response, value FROM measures WHERE name = $name",
+    "facets": "SELECT response, number AS value FROM facets JOIN responses USING (item) WHERE facet = $name",
+}
 _IN_ROWS = ("sr", "spl", "ssr", "path_efficiency")
 _SHARED = """item IN (
     SELECT item FROM picked JOIN runs USING (run)
@@ -77,44 +86,37 @@ ERROR_TYPES = _having(_STEPS, tuple(ERRORS), together=("errors", "spl"))
 
 
 def _values(study: Study, names: Mapping[int, Mapping[str, tuple[str, str]]]) -> Derived:
-    """A row for each response that has any, with a column for each name that some run gives or `_ROWS` reads.
+    """For the responses of runs that give any name: a column for each name that is given, or that `_ROWS` reads."""
+    playing = among(run for run, own in names.items() if own)
+    responses = study.sql(f"SELECT response, run FROM responses WHERE {playing} ORDER BY response")
+    numbers, runs = responses["response"].to_numpy(), responses["run"].to_numpy()
+    givers = defaultdict[tuple[str, str, str], list[int]](list)
+    for run, own in names.items():
+        for ours, place in own.items():
+            givers[ours, *place].append(run)
+    columns = {name: np.full(len(runs), np.nan) for name in dict.fromkeys((*_IN_ROWS, *(key[0] for key in givers)))}
+    for (ours, table, name), own in givers.items():
+        rows = study.sql(_READ[table], name=name)
+        places, values = np.searchsorted(numbers, rows["response"]), floats(rows["value"])
+        places = places.clip(max=len(runs) - 1)
+        kept = (numbers[places] == rows["response"].to_numpy()) & np.isin(runs[places], own) & (values >= 0)
+        places, values = places[kept], values[kept]
+        if ours in RATES and table != "scores":
+            values = _as_fractions(values, runs[places], len(study.runs))
+            places, values = places[values <= 1], values[values <= 1]
+        sizes = np.bincount(places, minlength=len(runs))  # several judges' scores are averaged
+        np.divide(np.bincount(places, values, len(runs)), sizes, out=columns[ours], where=sizes > 0)
+    # A failure's SPL is 0 by definition, and a sheet may leave it blank. Where successes lack it too, it is unknown.
+    blank, success = np.isnan(columns["spl"]), columns["sr"]
+    whole = np.setdiff1d(runs[~blank], runs[blank & (success > 0)])
+    columns["spl"][blank & (success == 0) & np.isin(runs, whole)] = 0
+    return study.table("FROM found", found=pd.DataFrame({"response": numbers, **columns}, copy=False))
 
-    A rate is in percent if most of its values above 0 are above 1. What is then outside 0 to 1 is undefined.
-    """
-    found = [(run, ours, *place) for run, own in names.items() for ours, place in own.items()]
-    given = {ours for _, ours, *_ in found}
-    columns = ", ".join(
-        f"avg(value) FILTER (place = {place}) AS {name}" if name in given else f"NULL::DOUBLE AS {name}"
-        for place, name in enumerate(_COLUMNS)
-        if name in given or name in _IN_ROWS
-    )
-    sources = [(run, _COLUMNS.index(ours), ours in RATES, kind, name) for run, ours, kind, name in found]
-    return study.derive(
-        ("episode values", tuple(found)),
-        f"""
-        WITH numbers AS (
-            SELECT response, run, place, is_rate, value
-            FROM (
-                SELECT response, run, name, value, 'measures' AS kind FROM measures JOIN responses USING (response)
-                UNION ALL
-                SELECT response, run, facet, number, 'facets' FROM facets JOIN responses USING (item)
-                WHERE run IN (SELECT run FROM sources WHERE kind = 'facets')
-            ) JOIN sources USING (run, name, kind)
-        ), scales AS (
-            SELECT run, place, if(is_rate AND 2 * countif(value > 1) > countif(value > 0), 100, 1) AS scale
-            FROM numbers
-            GROUP BY run, place, is_rate
-        ), named AS (
-            SELECT response, place, value / scale AS value FROM numbers JOIN scales USING (run, place)
-            WHERE value >= 0 AND (value <= scale OR NOT is_rate)
-            UNION ALL
-            SELECT response, place, score
-            FROM scores JOIN sources ON scores.run = sources.run AND metric = name AND kind = 'scores'
-        )
-        SELECT response, {columns} FROM named GROUP BY response
-        """,
-        sources=pd.DataFrame(sources, columns=["run", "place", "is_rate", "kind", "name"]),
-    )
+
+def _as_fractions(rates: Floats, runs: NDArray[np.integer], size: int) -> Floats:
+    """A run's rates are in percent if most of those above 0 are above 1."""
+    in_percent = 2 * np.bincount(runs, rates > 1, size) > np.bincount(runs, rates > 0, size)
+    return rates / np.where(in_percent, 100, 1)[runs]
 
 
 class Episodes:
@@ -132,7 +134,9 @@ class Episodes:
         names = {run.run: _sources(study, run) for run in study.runs}
         self.given = {"sr", *(name for run in self.scope.runs for name in names[run.run])}
         self._kept = _SHARED if shared else "true"
-        table, values = outcomes(study, self.scope.selection), _values(study, names)
+        scope.note_only(self.scope.runs)
+        key = ("episode values", *(tuple(own.items()) for own in names.values()))
+        table, values = outcomes(study, self.scope.selection), study.lasting.get(key, lambda: _values(study, names))
         query = _ROWS.format(
             by_outcome=[run.run for run in study.runs if _default_is_success(run, names[run.run])],
             with_spl=[run for run, own in names.items() if "spl" in own],
@@ -193,15 +197,3 @@ def setting_of(scope: Scope, row: pd.Series) -> str:
     varied = {"benchmark": len(scope.benchmarks) > 1, "condition": len({run.condition for run in scope.runs}) > 1}
     names = [scope.study.display.name(row[key]) for key, several in varied.items() if several]
     return f" ({', '.join(names)})" if names else ""
-
-
-def group_of(scope: Scope, row: pd.Series) -> str:
-    """` on Toaster`, or ` on task length 2`; nothing where items are not grouped."""
-    name = scope.study.display.name
-    facets = {"group": scope.selection.by, "within": scope.selection.within}
-    labels = [
-        f"{name(facet).replace('_', ' ')} {row[key]}" if row[key][:1].isdigit() else name(row[key])
-        for key, facet in facets.items()
-        if facet
-    ]
-    return f" on {' within '.join(labels)}" if labels else ""

@@ -66,3 +66,9 @@ def role_column(table: pd.DataFrame) -> list[Column]:
 def left_out(study: Study, runs: Iterable[Run], why: str) -> list[str]:
     labels = [study.label(run) for run in runs]
     return [f"Left out, {why}: {listing(labels)}."] if labels else []
+
+
+def mixed_intervals(cells: pd.DataFrame, rates: str, *others: str) -> str:
+    """Names the intervals of tallies and those of the other figures beside them, since a chart may draw either."""
+    kinds = listing([f"Wilson for {rates}", *filter(None, others)])
+    return f"Intervals are 95%{', at effective sample sizes' * (not cells['independent'].all())}: {kinds}."

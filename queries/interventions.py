@@ -12,10 +12,12 @@ from ..data.errors import EvalsightError
 from ..data.interventions import CLEAN, ENTITY_KINDS, IMAGE_SWAP, NO_IMAGE, Intervention, intervention
 from ..data.result import P_COLUMNS, Column, interval
 from ..data.study import Study
-from ..stats.intervals import Z, ratio
+from ..stats.intervals import ALPHA, Z, ratio
 from ..stats.means import fieller
 from .group_tests import corrected, correction_method
+from .pairing import paired_test
 from .scope import Scope
+from .sentences import deciding_p
 from .tallies import CELL
 from .totals import FISHER, compared, compared_method
 
@@ -31,7 +33,7 @@ RETAINED_COLUMNS = (
     Column("retained", "Above-chance score kept", "rate"),
     interval("rate", "retained_low", "retained_high"),
 )
-RETAINED_METHOD = (
+RETAINED_DETAILS = (
     "The above-chance score kept is (accuracy − chance) / (clean accuracy − chance), with Fieller's interval; it is "
     "undefined unless the clean run beats chance. Chance is one over the number of options, or of distinct references "
     "where items list no options and a few references recur."
@@ -58,7 +60,7 @@ class Treated:
 
 def treatments(study: Study) -> Sequence[Treated]:
     """For every run, by its number."""
-    return study.memo.get("treatments", lambda: _treatments(study))
+    return study.lasting.get("treatments", lambda: _treatments(study))
 
 
 def _treatments(study: Study) -> list[Treated]:
@@ -143,7 +145,7 @@ def adjusted_by_model(scope: Scope, table: pd.DataFrame) -> pd.DataFrame:
 
 def adjustment_method(scope: Scope, table: pd.DataFrame) -> str:
     tested = table.dropna(subset="p")
-    return correction_method(tested, "one model's tests in this table", scope.selection.correction) * bool(len(tested))
+    return correction_method(tested, "each model's tests", scope.selection.correction) * bool(len(tested))
 
 
 def against_clean(scope: Scope, cells: pd.DataFrame) -> pd.DataFrame:
@@ -161,7 +163,19 @@ def against_clean(scope: Scope, cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def change_method(scope: Scope, table: pd.DataFrame) -> str:
-    return f"{compared_method(table.dropna(subset='test'))} {adjustment_method(scope, table)}".strip()
+    """The brief method of rows of `against_clean`."""
+    return f"{paired_test(table)} {adjustment_method(scope, table)}".strip()
+
+
+def change_intervals(table: pd.DataFrame) -> str:
+    """For `mixed_intervals`."""
+    kinds = dict.fromkeys("Newcombe" if test == FISHER else "Bonett-Price" for test in table["test"].dropna())
+    return f"{' or '.join(kinds)} for changes" * bool(kinds)
+
+
+def change_details(table: pd.DataFrame) -> str:
+    tested = table.dropna(subset="test")
+    return f"Each run is set against the same model's clean run. {compared_method(tested)}" * bool(len(tested))
 
 
 def with_retained(scope: Scope, table: pd.DataFrame, chance: float | None) -> pd.DataFrame:
@@ -230,9 +244,5 @@ def chance_notes(table: pd.DataFrame) -> list[str]:
     return ["Where chance is unknown, so is the above-chance score; --chance gives it."] * bool(unknown.any())
 
 
-def place_of(scope: Scope, row: pd.Series) -> str:
-    """Where a finding's row lies, if the table has several such places."""
-    name = scope.study.display.name
-    places = [row["benchmark"]] * (len({run.benchmark for run in scope.runs}) > 1)
-    places += [row[key] for key in ("within", "group") if key in row]
-    return f" on {', '.join(map(name, places))}" if places else ""
+def significance(scope: Scope, row: pd.Series) -> str:
+    return deciding_p(scope, row) + ", not significant" * bool(row["p_adjusted"] >= ALPHA)

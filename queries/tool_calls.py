@@ -29,16 +29,6 @@ def tool_calls(study: Study) -> Derived:
     )
 
 
-def has_traces(study: Study, run: Run) -> bool:
-    """The catalog knows only that a run has steps, so the first that has any makes this read them, once."""
-
-    def runs() -> set[int]:
-        table = tool_calls(study)
-        return set(study.sql(f"SELECT DISTINCT run FROM {table.name}")["run"].tolist())
-
-    return run.has_steps and run.run in study.memo.get("runs with tool calls", runs)
-
-
 def counted_by_item(study: Study, run: Run) -> bool:
     """A lone run's numeric columns are facets, since no other run shows that they belong to the response."""
     facets = study.facets(run.benchmark)
@@ -48,4 +38,4 @@ def counted_by_item(study: Study, run: Run) -> bool:
 
 
 def uses_tools(study: Study, run: Run) -> bool:
-    return any(name in COUNTS for name in run.measures) or counted_by_item(study, run) or has_traces(study, run)
+    return any(name in COUNTS for name in run.measures) or counted_by_item(study, run) or run.has_tool_calls

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...data.selection import Selection
 from ...data.wording import listing
+from ...queries.reviews.counts import review_notes
 from ...queries.scope import Scope
 from ...queries.sql.exporting import export
 from ...queries.sql.tables import RELATIONS
@@ -32,6 +33,6 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 def run(arguments: Namespace) -> int:
     scope = Scope(named_study(arguments), given(Selection, arguments))
     names = export(scope, arguments.output, arguments.table or (), arguments.replace)
-    tell(*["Simulated data."] * scope.study.config.simulated, *scope.notes())
+    tell(*["Simulated data."] * scope.study.config.simulated, *scope.notes(), *review_notes(scope))
     print(f"Wrote {listing(names, len(RELATIONS))} to {arguments.output}.")
     return 0

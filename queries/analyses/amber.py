@@ -13,16 +13,17 @@ from ...data.totals import AMBER, Series
 from ...data.wording import count, listing, percent
 from ...stats.means import t_summary
 from ..analysis import analysis
-from ..interventions import place_of, treatments, with_clean_runs
+from ..interventions import treatments, with_clean_runs
 from ..needs import Need, benchmark_has
+from ..places import place_of
 from ..scope import Scope
 from ..total_counts import Stated, whole_run_notes
 
-_METHOD = (
+_METHOD = "The figures are those of AMBER's scorer, averaged over any splits; only Cover is better when higher."
+_DETAILS = (
     "CHAIR is the share of mentioned objects that are not there, Cover the share of the picture's objects that are "
     "mentioned, Hal the share of responses with a hallucination, and Cog the share of the listed plausible but absent "
-    "objects that are mentioned. Only Cover is better when higher. The figures are those of AMBER's scorer. With "
-    "several splits they are the mean, with Student's 95% t interval over the splits."
+    "objects that are mentioned."
 )
 _LONG_COLUMNS = (
     *RUN_COLUMNS,
@@ -61,6 +62,8 @@ def amber(asked: Scope, _: NoOptions) -> Result:
         Stated(len(wide), text=f"The scorer's figures for {count(len(wide), 'run')}{size}."),
         tuple(notes),
         {"intervals": Table("AMBER's metrics with intervals", scope.named(long), _LONG_COLUMNS)},
+        intervals="Intervals are 95% t intervals over the splits." * bool((wide["splits"] > 1).any()),
+        details=_DETAILS,
     )
 
 

@@ -9,8 +9,9 @@ from ...data.wording import count, listing, percent
 from ...stats.audit import corrected
 from ...stats.intervals import ratio, wilson
 from ..analysis import analysis
-from ..browsing import PASS_MARK
 from ..needs import Need, benchmark_has
+from ..outcomes import PASS_MARK
+from ..places import place_of
 from ..reviews.auditing import as_judged, can_audit, drawn, sampled
 from ..scope import Scope
 from ..tallies import CELL, tallies
@@ -35,11 +36,13 @@ _JUDGE_COLUMNS = (
     Column("wrong", "Labelled wrong", "count"),
 )
 _METHOD = (
-    "A random sample of each run's replies was labelled without the verdict or the model's name in sight. The "
-    "corrected accuracy is the judged one plus the mean of label minus verdict in that sample (prediction-powered "
-    "inference). Its 95% interval joins Tango's score interval for that mean with the Wilson interval of the accuracy. "
-    "Verdicts overridden while browsing play no part. Sensitivity is the share of replies labelled right that a judge "
-    "accepts, and specificity the share labelled wrong that it rejects; both have Wilson intervals."
+    "The corrected accuracy is the judged one plus the mean of label minus verdict in a blind random sample of "
+    "replies (prediction-powered inference)."
+)
+_DETAILS = (
+    "The sample was labelled without the verdict or the model's name in sight, and verdicts overridden while browsing "
+    "play no part. Sensitivity is the share of replies labelled right that a judge accepts, and specificity the share "
+    "labelled wrong that it rejects; both have Wilson intervals."
 )
 AUDITABLE = Need(
     "a result file that keeps both the replies and their verdicts",
@@ -68,11 +71,13 @@ def audit(scope: Scope, _: NoOptions) -> Result:
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        _finding(scope, table),
+        _finding(audited, table),
         _METHOD,
         audited.counts(),
         _notes(own, audited, sample),
         {"judges": Table("Each judge against the labels", _judges(own, used), (*scope.columns(), *_JUDGE_COLUMNS))},
+        intervals="Its 95% interval joins Tango's score interval with Wilson's.",
+        details=_DETAILS,
     )
 
 
@@ -139,7 +144,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return "No reply in this selection has been labelled. The Judge audit page draws a sample to label."
     display = scope.study.display
     row = table.iloc[int(np.argmax((table["corrected"] - table["judged"]).abs().to_numpy()))]
-    place = "".join(f" on {display.name(row[key])}" for key in ("group", "within") if key in row)
+    place = place_of(scope, row)
     differing = f"{row['missed'] + row['accepted']:,} of {count(row['labels'], 'label')}"
     opening = "The largest correction: " * (len(table) > 1)
     return (

@@ -10,10 +10,9 @@ from ...data.catalog import Run
 from ...data.errors import unknown
 from ...data.options import option
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interval
-from ...data.wording import count, hundredths, p_clause, points
+from ...data.wording import count, hundredths, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..browsing import PASS_MARK
 from ..experiments import (
     CHANGES,
     counts_in,
@@ -25,14 +24,21 @@ from ..experiments import (
     role_of,
 )
 from ..group_tests import corrected, correction_method
+from ..interventions import is_scored
 from ..needs import Need, benchmark_has
-from ..outcomes import baseline_of
-from ..pairing import paired, paired_method
+from ..outcomes import PASS_MARK, baseline_of
+from ..pairing import paired, paired_intervals, paired_method, paired_test
+from ..places import place_of
 from ..scope import Scope
+from ..sentences import could_miss, deciding_p
 from ..tallies import tallies
 
 UPPER_BOUND = "none: an upper bound"
 _RETRIED = "all that were retried"
+_DETAILS = (
+    "Fixed items were wrong before and right after; broken ones the reverse. An upper bound cannot fall, so it gets "
+    "no test."
+)
 _GUESSED = "No condition is marked as the baseline, so each is set against the first, {}. `against` picks another."
 # The responses to items that both runs of some pair were asked.
 _PAIRED = """(run, item) IN (
@@ -96,25 +102,25 @@ def conditions(scope: Scope, options: Options) -> Result:
     guessed = [] if options.against else [first[run.benchmark] for run in used.runs if run.benchmark in first]
     notes = [
         *(_GUESSED.format(study.display.name(name)) for name in dict.fromkeys(guessed)),
-        *left_out(study, (run for run in chosen.runs if not run.metrics), "with no scores"),
+        *left_out(study, (run for run in chosen.runs if not is_scored(run)), "with no scores"),
+        *left_out(study, (run for run in chosen.runs if run.totals.tallies), "as totals cannot be paired"),
         *left_out(study, (run for run, baseline in baselines.items() if not baseline), "with no baseline run"),
         *left_out(study, (run for run, _ in pairs if run.run not in shared), "with no scored item in common"),
     ]
     scope.note_only(used.runs)
     named = table["baseline"].nunique() > 1 or bool(options.against or guessed)
     against = [Column("baseline", "Against", "name")] * named
-    method = (
-        f"{paired_method(table)} Fixed items were wrong before and right after; broken ones the reverse. An upper "
-        "bound cannot fall, so it gets no test. Intervals are not corrected. "
-    )
+    method = correction_method(table, "each model's rows", scope.selection.correction)
     return Result(
         table,
         (*scope.columns(), *role_column(table), *against, *_COLUMNS),
-        _finding(scope, table, named),
-        method + correction_method(table, "one model's rows in this table", scope.selection.correction),
+        _finding(used, table, named),
+        f"{paired_test(table)} {method}".strip(),
         counts_in(used, _PAIRED, after=[run.run for run, _ in pairs], before=[run.run for _, run in pairs]),
         tuple(notes),
         {"recovery": _recovery(chosen.of_runs(run for run in chosen.runs if run.role == "upper bound"))},
+        intervals=paired_intervals(table),
+        details=f"{paired_method(table)} {_DETAILS}",
     )
 
 
@@ -183,8 +189,7 @@ def _finding(scope: Scope, table: pd.DataFrame, name_baseline: bool) -> str:
         tested = tested[interventions]
     found = tested[tested["p_adjusted"] < ALPHA]
     row = next(each for each in (found, tested, table) if len(each)).sort_values("difference", key=abs).iloc[-1]
-    groups = [display.name(row[key]) for key in ("group", "within") if key in row]
-    where = f" on {' within '.join(groups)}" if groups else ""
+    where = place_of(scope, row)
     model, condition = display.name(row["model"]), display.name(row["condition"])
     condition += f" in place of {display.name(row['baseline'])}" * name_baseline
     if tested.empty and row["role"] != "upper bound":
@@ -194,16 +199,17 @@ def _finding(scope: Scope, table: pd.DataFrame, name_baseline: bool) -> str:
     change = f"{model} {'loses' if row['difference'] < 0 else 'gains'} {points(row['difference'])}{where}"
     low, high = (hundredths(row[key], signed=True) for key in ("low", "high"))
     evidence = (
-        f"{row['fixed']:,} fixed, {row['broke']:,} broken; 95% interval {low} to {high}; "
-        f"{p_clause(row['p_adjusted'], 'adjusted p')}"
+        f"{row['fixed']:,} fixed, {row['broke']:,} broken; 95% interval {low} to {high}; {deciding_p(scope, row)}"
     )
     kind = "intervention" if interventions.any() else "control"
     if len(found):
-        share = f"{len(found):,} of {count(len(tested), f'{kind} test')} {'is' if len(found) == 1 else 'are'}"
-        return f"{change} with {condition} ({evidence}); {share} significant."
+        tests = count(len(tested), f"{kind} test")
+        share = f"largest of {len(found):,} significant changes" if len(found) > 1 else "only significant change"
+        return f"{change} with {condition} ({evidence})" + (f", the {share} in {tests}." if len(tested) > 1 else ".")
+    unseen = could_miss(row["detectable"], "a change")
     if row["difference"] == 0:
-        return f"No {kind} changes accuracy at all, but a change under {points(row['detectable'])} could go unseen."
+        return f"No {kind} changes accuracy at all, but {unseen}."
     return (
         f"No {kind} changes accuracy significantly. The largest change: {change} with {condition} ({evidence}); "
-        f"here a change under {points(row['detectable'])} could go unseen."
+        f"here {unseen}."
     )

@@ -4,31 +4,35 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...data.interventions import CLEAN, ENTITY_KINDS, ENTITY_SWAP, NO_IMAGE
+from ...data.interventions import CLEAN, ENTITY_KINDS, ENTITY_SWAP
 from ...data.options import option
 from ...data.result import Column, Result
-from ...data.wording import listing, p_clause, percent, points
+from ...data.wording import listing, percent, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
+from ..experiments import mixed_intervals
 from ..interventions import (
     CHANGE_COLUMNS,
     RETAINED_COLUMNS,
-    RETAINED_METHOD,
+    RETAINED_DETAILS,
     SHARED_NOTE,
     Treated,
     against_clean,
     chance_notes,
+    change_details,
+    change_intervals,
     change_method,
     is_scored,
     on_fewer_items,
-    place_of,
     treatments,
     with_clean_runs,
     with_retained,
 )
 from ..needs import Need
+from ..places import place_of
 from ..scope import Scope
-from ..tallies import ACCURACY_COLUMNS, interval_method, tallies
+from ..sentences import could_miss, deciding_p
+from ..tallies import ACCURACY_COLUMNS, tallies
 
 
 def _degraded(each: Treated) -> bool:
@@ -71,9 +75,16 @@ def degradation(scope: Scope, options: ChanceOptions) -> Result:
     notes += [SHARED_NOTE] * (fewer := on_fewer_items(cells))
     change = (*[Column("clean", "Clean, same items", "rate")] * fewer, *CHANGE_COLUMNS)
     columns = (*scope.columns(), *ACCURACY_COLUMNS[:2], *change, *RETAINED_COLUMNS[:1], *ACCURACY_COLUMNS[3:])
-    method = f"{interval_method(cells)} Each run is set against the same model's clean run. "
-    method += f"{change_method(scope, cells)} {RETAINED_METHOD}"
-    return Result(table, columns, _finding(scope, table), method, scope.counts(), tuple(notes))
+    return Result(
+        table,
+        columns,
+        _finding(scope, table),
+        change_method(scope, cells),
+        scope.counts(),
+        tuple(notes),
+        intervals=mixed_intervals(cells, "accuracy", change_intervals(cells)),
+        details=f"{change_details(cells)} {RETAINED_DETAILS}".strip(),
+    )
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
@@ -87,22 +98,25 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         low, high = (scored.sort_values("accuracy").iloc[place] for place in (0, -1))
         span = f"{percent(high['accuracy'])} under {name(high['condition'])} to {percent(low['accuracy'])}"
         return f"Accuracy runs from {span} under {name(low['condition'])}; there is no clean run to test it against."
-    pictured = tested[tested["kind"] != NO_IMAGE]
-    rows = next(each for each in (pictured.dropna(subset="severity"), pictured, tested) if len(each))
-    falls = rows[(rows["p_adjusted"] < ALPHA) & (rows["difference"] < 0)]
-    if falls.empty:
-        unseen, where = points(rows["detectable"].median()), place_of(scope, rows.iloc[0][["benchmark"]])
-        return f"No degraded run{where} is significantly worse than clean, but a fall under {unseen} could go unseen."
-    worst = falls.sort_values("difference").iloc[0]
+    falls = (tested["p_adjusted"] < ALPHA) & (tested["difference"] < 0)
+    if not falls.any():
+        unseen, where = (
+            could_miss(tested["detectable"].median(), "a fall"),
+            place_of(scope, tested.iloc[0][["benchmark"]]),
+        )
+        return f"No degraded run{where} is significantly worse than clean, but {unseen}."
+    # The page is about graded damage, which hiding the entity or the whole picture would always outdo.
+    graded = tested["severity"].notna()
+    among = graded if (falls & graded).any() else pd.Series(True, tested.index)
+    worst = tested[falls & among].sort_values("difference").iloc[0]
     sentence = (
         f"{name(worst['model'])} loses {points(worst['difference'])} under {name(worst['condition'])}"
-        f"{place_of(scope, worst)}, from {percent(worst['clean'])} ({p_clause(worst['p_adjusted'], 'adjusted p')})"
+        f"{place_of(scope, worst)}, from {percent(worst['clean'])} ({deciding_p(scope, worst)})"
     )
-    if len(rows) == 1:
+    size, fallen = int(among.sum()), int((falls & among).sum())
+    if size == 1:
         return f"{sentence}."
-    sentence = f"At worst, {sentence}"
-    if len(falls) == len(rows):
-        every = "both" if len(rows) == 2 else f"all {len(rows):,}"
-        return f"{sentence}; {every} comparisons with a clean run show a significant fall."
-    verb = "show" if len(falls) > 1 else "shows"
-    return f"{sentence}; {len(falls):,} of the {len(rows):,} comparisons with a clean run {verb} a significant fall."
+    share = f"{fallen:,} of the {size:,}" if fallen < size else "both" if size == 2 else f"all {size:,}"
+    opening = "At worst" if among.all() else "At worst among graded degradations"
+    which = "comparisons with a clean run" if among.all() else "comparisons of that kind"
+    return f"{opening}, {sentence}; {share} {which} {'show' if fallen > 1 else 'shows'} a significant fall."

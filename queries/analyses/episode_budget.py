@@ -9,16 +9,17 @@ from ...data.result import Column, Result, interval
 from ...data.wording import percent
 from ..analysis import analysis
 from ..episode_estimates import Quantity, estimates
-from ..episode_values import PATH_LENGTHS, Episodes, group_of, leading_rows, setting_of
+from ..episode_values import PATH_LENGTHS, Episodes, leading_rows, setting_of
+from ..places import on_group
 from ..scope import Scope
 from ..tallies import CELL, interval_method
 
 _REFERENCE = 2  # the budget that gains are measured from, as in the paper
 _USUAL, _MOST = 5, 20
-_METHOD = (
-    "A budget of λ allows λ times the steps of the shortest path, so an episode succeeds within it if its SPL is at "
-    "least 1/λ. The curve is exact for a limit on the whole episode, up to the budget that the run had. A limit on "
-    "each goal is not replayed, and could only lower it."
+_METHOD = "A budget of λ allows λ times the steps of the shortest path."
+_DETAILS = (
+    "An episode succeeds within it if its SPL is at least 1/λ. The curve is exact for a limit on the whole episode, "
+    "up to the budget that the run had. A limit on each goal is not replayed, and could only lower it."
 )
 
 
@@ -51,8 +52,15 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
         Column("n", "Episodes", "count"),
         *[Column("unscored", "Without SPL", "count")] * bool(table["unscored"].any()),
     )
-    method = f"{_METHOD} {interval_method(cells)}"
-    return Result(table, (*scope.columns(), *columns), _finding(scope, table, top), method, scope.counts())
+    return Result(
+        table,
+        (*scope.columns(), *columns),
+        _finding(scope, table, top),
+        _METHOD,
+        scope.counts(),
+        intervals=interval_method(cells),
+        details=_DETAILS,
+    )
 
 
 def _within(budget: float) -> str:
@@ -67,7 +75,7 @@ def _finding(scope: Scope, table: pd.DataFrame, top: int) -> str:
         return "No episode in this selection has an SPL."
     rows = leading_rows(last)
     row = rows.nlargest(1, "gain").iloc[0]
-    who = scope.study.display.name(row["model"]) + group_of(scope, row) + setting_of(scope, row)
+    who = scope.study.display.name(row["model"]) + on_group(scope, row) + setting_of(scope, row)
     if row["gain"] == 0:
         return f"For {who}, the success rate is {percent(row['sr'])} at every budget from {_REFERENCE} to {top}."
     return (

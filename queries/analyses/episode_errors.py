@@ -10,17 +10,19 @@ from ...data.result import Column, Result, Table, interval
 from ...data.wording import count, percent
 from ..analysis import analysis
 from ..episode_estimates import Quantity
-from ..episode_values import ERROR_TYPES, Episodes, group_of, leading_rows, setting_of
+from ..episode_values import ERROR_TYPES, Episodes, leading_rows, setting_of
+from ..places import on_group
 from ..scope import Scope
 from ..tallies import CELL
 
 _SHARE = (Column("share", "Share", "rate"), interval("rate"), Column("steps", "Steps", "count"))
-_METHOD = (
-    "Each step is replayed on its device's state machine, and has at most one error, the first that applies: the point "
-    "is on no component; on one that leads no closer to the goal; on the right one with another action; or with other "
-    "parameters; a wait changes nothing; a view switch ends with the target out of sight. Shares are of all a run's "
-    "errors. Intervals are 95% Wilson intervals at the Korn-Graubard effective sample size, with the steps on one "
-    "device (or else in one episode) as a cluster."
+_METHOD = "Each step has at most one error, and shares are of all a run's errors."
+_INTERVALS = "Intervals are 95% Wilson intervals at the Korn-Graubard effective sample size."
+_DETAILS = (
+    "The steps on one device, or else in one episode, are a cluster. Each step is replayed on its device's state "
+    "machine, and its error is the first that applies: the point is on no component; on one that leads no closer to "
+    "the goal; on the right one with another action; or with other parameters; a wait changes nothing; a view switch "
+    "ends with the target out of sight."
 )
 
 
@@ -48,6 +50,8 @@ def episode_errors(scope: Scope, _: NoOptions) -> Result:
             "switches": Table("View switches", switches, (*scope.columns(), Column("label", "View switch"), *_SHARE)),
             "stages": Table("Errors by stage", stages, (*scope.columns(), Column("kind", "Stage"), *_SHARE)),
         },
+        intervals=_INTERVALS,
+        details=_DETAILS,
     )
 
 
@@ -70,7 +74,7 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     shares = stages.loc[stages["stage"] == stage, "share"]
     low, high = percent(shares.min()), percent(shares.max())
     top = rows.nlargest(1, "share").iloc[0]
-    who = scope.study.display.name(top["model"]) + group_of(scope, top)
+    who = scope.study.display.name(top["model"]) + on_group(scope, top)
     return (
         f"Errors of {stage} are the commonest on average{setting_of(scope, top)}, "
         f"{low if low == high else f'{low} to {high}'} of a run's errors; the largest single share is "

@@ -13,13 +13,19 @@ from ...data.result import Column, Kind, Result, Table, interval
 from ...data.wording import count, listing, percent
 from ..analysis import analysis
 from ..episode_estimates import Quantity
-from ..episode_values import EPISODES, Episodes, group_of, leading_rows, setting_of
+from ..episode_values import EPISODES, Episodes, leading_rows, setting_of
+from ..experiments import mixed_intervals
+from ..places import on_group
 from ..scope import Scope
-from ..tallies import CELL, interval_method
+from ..tallies import CELL
 
 _STEPS_OF = {"eir": "actions", "tir": "actions", "eer": "operations"}
 _RATIOS = {"vsps": ("vsps", "1"), "gvpe": ("view_switches", "goals_achieved"), "distance": ("distance", "1")}
 _FURTHER = ("psr", "distance")  # not in the paper's main table
+_DETAILS = (
+    "GVPE is all view switches over all goals reached. Lower is better for VSPS, GVPE and Avg Dist, the "
+    "ratios. Episodes on one device are one cluster, where the files name the device."
+)
 _UNEVEN = (
     "The runs played different episodes, so their scores are not strictly comparable. "
     "The option `shared` keeps those that all played."
@@ -56,10 +62,12 @@ def episodes(scope: Scope, options: EpisodeOptions) -> Result:
         table,
         (*scope.columns(), *_columns(table, options.measure), Column("n", "Episodes", "count"), *_unscored(table)),
         _finding(scope, table, options.measure, uneven),
-        _method(estimates[estimates["metric"].isin(RATES)], options.pooled),
+        _method(options.pooled),
         counts,
         (*[_UNEVEN] * uneven, *[_SHARED] * options.shared, *_notes(table, estimates, cells), *_mixed(scope)),
         {"intervals": _intervals(scope, estimates)},
+        intervals=mixed_intervals(estimates[estimates["metric"].isin(RATES)], "rates", "t on the log scale for ratios"),
+        details=_DETAILS,
     )
 
 
@@ -126,7 +134,7 @@ def _finding(scope: Scope, table: pd.DataFrame, name: str, uneven: bool) -> str:
     if scope.by or scope.within:
         rows = rows[rows["model"] == _leader(rows, name)]
         best, worst = rows.iloc[0], rows.iloc[-1]
-        ends = [shown(row[name]) + group_of(scope, row) for row in (worst, best)]
+        ends = [shown(row[name]) + on_group(scope, row) for row in (worst, best)]
         span = f"runs from {ends[0]} to {ends[1]}" if len(rows) > 1 else f"is {ends[0]}"
         return f"For {display(best['model'])}{setting_of(scope, best)}, the {what} {span}."
     low, high = best[f"{name}_low"], best[f"{name}_high"]
@@ -150,14 +158,9 @@ def _leader(rows: pd.DataFrame, name: str) -> str:
     return str(means.idxmax() if METRICS[name].rate else means.idxmin())
 
 
-def _method(rates: pd.DataFrame, pooled: bool) -> str:
-    steps = "; EIR, TIR and EER are shares of all the steps of those episodes" if pooled else ""
-    return (
-        f"Each metric is a mean over the episodes that define it{steps}. GVPE is all view switches over all goals "
-        f"reached. Lower is better for VSPS, GVPE and Avg Dist. {interval_method(rates)} Those of VSPS, GVPE and Avg "
-        "Dist are cluster-robust t intervals on the log scale. Episodes on one device are one cluster, where the files "
-        "name the device."
-    )
+def _method(pooled: bool) -> str:
+    steps = "; EIR, TIR and EER are shares of all steps" if pooled else ""
+    return f"Each metric is a mean over the episodes that define it, but GVPE is a ratio of sums{steps}."
 
 
 def _notes(table: pd.DataFrame, estimates: pd.DataFrame, cells: pd.DataFrame) -> tuple[str, ...]:

@@ -64,7 +64,16 @@ def findings(scope: Scope, options: Options) -> Result:
     ]
     table, searched = pd.DataFrame(rows, columns=_FIELDS), sum(len(slices) for _, slices, *_ in searches)
     finding = _finding(scope, table, searched if family.weak else 0, bool(runs))
-    return Result(table, _COLUMNS, finding, _method(family, searched), scope.of_runs(runs).counts(), tuple(notes))
+    return Result(
+        table,
+        _COLUMNS,
+        finding,
+        _method(family, searched),
+        scope.of_runs(runs).counts(),
+        tuple(notes),
+        intervals="Intervals are 95% and uncorrected.",
+        details=_details(family),
+    )
 
 
 def _trailing(marks: Marks) -> set[int]:
@@ -171,20 +180,23 @@ def _finding(scope: Scope, table: pd.DataFrame, slices: int, any_runs: bool) -> 
 
 
 def _method(family: Family, slices: int) -> str:
-    tests = (
-        count(family.weak, "test") + " of weak and hard slices" + f" and {family.swaps:,} of swaps" * bool(family.swaps)
-    )
     return (
-        f"Searched {count(slices, 'slice')}: the values of each facet (quartiles, if continuous) and pairs of values "
-        f"of the first {MOST_PAIRED} facets, with at least {LEAST_ITEMS} items inside and outside. A model is weak on "
-        "a slice if it scores lower there than on its other items, by Fisher's one-sided test, at effective sample "
-        "sizes where there are repeats or shared pictures. A slice is hard if the models' mean, with the item as the "
-        "unit, is lower there by the same test, and not on account of one model; it then stands for each model whose "
-        "peers drop at least half as far, in points, ratio or odds. Two models swap if one leads on the slice and "
-        f"the other on the rest, each by a paired test. Bonferroni's correction covers all {tests}"
-        + f", which get {SWAP_SHARE:.0%} of the error rate"
-        * bool(family.swaps)
-        + f", so the chance of any false finding is at most {ALPHA:.0%}, whichever correction is set elsewhere. Gaps "
-        f"under {points(LEAST_GAP)}, and slices that a listed one accounts for, are left out. Intervals are 95% and "
-        "uncorrected, and a gap picked by a search tends to be overstated. People and probes are not searched."
+        f"Of {count(slices, 'slice')} searched, these pass Fisher's one-sided test, or paired tests for a swap, with "
+        f"Bonferroni's correction for all {count(family.weak + family.swaps, 'test')}. A gap picked by a search tends "
+        "to be overstated."
+    )
+
+
+def _details(family: Family) -> str:
+    swaps = f"; the {family.swaps:,} tests of swaps get {SWAP_SHARE:.0%} of that" * bool(family.swaps)
+    return (
+        "Slices are the values of each facet (quartiles, if continuous) and pairs of values of the first "
+        f"{MOST_PAIRED} facets, with at least {LEAST_ITEMS} items inside and outside. A model is weak on a slice if it "
+        "scores lower there than on its other items, at effective sample sizes where there are repeats or shared "
+        "pictures. A slice is hard if the models' mean, with the item as the unit, is lower there by the same test, "
+        "and not on account of one model; it then stands for each model whose peers drop at least half as far, in "
+        "points, ratio or odds. Two models swap if one leads on the slice and the other on the rest. Whichever "
+        f"correction is set elsewhere, the chance of any false finding is at most {ALPHA:.0%}{swaps}. Gaps under "
+        f"{points(LEAST_GAP)}, and slices that a listed one accounts for, are left out. People and probes are not "
+        "searched."
     )

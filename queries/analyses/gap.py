@@ -12,11 +12,12 @@ from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.wording import count, hundredths, listing, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..experiments import experiments, left_out, role_column, role_of
-from ..group_tests import corrected, correction_method, grouping_notes
+from ..experiments import counts_in, experiments, left_out, role_column, role_of
+from ..group_tests import corrected, correction_method, grouping_notes, tests_used
 from ..grouping import Grouping
 from ..needs import Need
 from ..outcomes import baseline_of
+from ..places import group_in_words, place_of
 from ..scope import Scope
 from ..two_groups import BETWEEN, dividing_facets, two_groups
 from .conditions import CONDITIONS
@@ -66,7 +67,8 @@ def gap(scope: Scope, options: Options) -> Result:
         replace(run, clustered=True) if (baseline := baselines.get(run)) and baseline.clustered else run
         for run in grouped.runs
     )
-    table = _with_sources(grouped, contrasts.compute(sides, NoOptions()).table, plan)
+    contrasted = contrasts.compute(sides, NoOptions())
+    table = _with_sources(grouped, contrasted.table, plan)
     table = corrected(table, ["benchmark", "model"], scope.selection.correction)
     planned = set(plan["run"])
     used = grouped.of_runs(run for run in grouped.runs if run.run in planned)
@@ -77,7 +79,7 @@ def gap(scope: Scope, options: Options) -> Result:
         *grouping_notes(grouped),
     ]
     scope.note_only(used.runs)
-    first, second = map(study.display.name, labels)
+    first, second = (group_in_words(scope, grouped.by.facet, label) for label in labels)
     columns = (
         *role_column(table),
         Column("accuracy_a", first, "rate"),
@@ -90,21 +92,21 @@ def gap(scope: Scope, options: Options) -> Result:
         Column("equivalent", f"Within ±{options.margin or 0:g} points"),
         Column("borrowed", "From the baseline", "name"),
     )
-    method = (
-        f"The gap is {first} minus {second}. They are different items, so the test is unpaired: Fisher's exact test, "
-        "two-sided, or one that resamples whole clusters where there are repeats, shared pictures or partial credit. "
-        "Intervals are Newcombe's 95% intervals, and are not corrected. "
-    )
+    used_tests, family = tests_used(table), "each model's rows"
+    method = f"The gap is {first} minus {second}" + f", with an unpaired {used_tests}" * bool(used_tests)
+    method += f". {correction_method(table, family, scope.selection.correction)}"
     if options.margin is not None:
         table = _with_equivalence(table, options.margin)
-        method += "A gap is shown to be within the margin if its whole interval is: two one-sided tests at 2.5%. "
+        method += " A gap is within the margin if its whole interval is: two one-sided tests at 2.5%."
     return Result(
         table,
         (*(column for column in grouped.columns() if column.name != "group"), *columns),
-        _finding(grouped, table, first, second),
-        method + correction_method(table, "one model's rows in this table", scope.selection.correction),
-        used.counts(),
+        _finding(used, table, first, second),
+        method,
+        counts_in(used, "item IN (SELECT item FROM item_groups WHERE grp IN ($a, $b))", a=a, b=b),
         tuple(notes),
+        intervals=contrasted.intervals,
+        details=contrasted.details,
     )
 
 
@@ -165,12 +167,14 @@ def _borrowing(scope: Scope, table: pd.DataFrame) -> list[str]:
 def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
     changed = table[table["role"] != "baseline"].dropna(subset="p")
     if changed.empty:
-        return f"Nothing can be tested: that needs an intervention with scores on {first} or {second}."
+        within = f" within one {scope.within.facet}" if scope.within else ""
+        return f"Nothing can be tested: that needs an intervention, and scores on both {first} and {second}{within}."
     fair = changed[changed["role"] != "upper bound"]
     changed = fair if len(fair) else changed
     row = changed.sort_values("difference", key=abs, kind="stable").iloc[0]
     significant = int((changed["p_adjusted"] < ALPHA).sum())
-    run = scope.study.display.run(row["model"], row["condition"]) + ("" if len(fair) else ", an upper bound")
+    run = scope.study.display.run(row["model"], row["condition"]) + place_of(scope, row)
+    run += "" if len(fair) else ", an upper bound"
     low, high = (hundredths(row[key], signed=True) for key in ("low", "high"))
     size = f"{points(row['difference'])} {'worse' if row['difference'] < 0 else 'better'} on {first}"
     return (

@@ -25,11 +25,11 @@ _BLOCK_COLUMNS = (
     Column("block_b", "With block", "count"),
     Column("value", "Cosine", "number"),
 )
-_METHOD = (
-    "Means over pictures, as the files give them; layer 0 is the embedding. Intra-block similarity is the mean cosine "
-    "between the tokens of a block, and inter-block similarity that between the blocks' centroids. Compactness is the "
-    "spatial variance of k-means clusters of tokens, so lower is tighter. Effective rank is the exponential of the "
-    "entropy of the squared singular values. Intervals are 1.96 standard errors."
+_METHOD = "Means over pictures, as the files give them; layer 0 is the embedding."
+_DETAILS = (
+    "Intra-block similarity is the mean cosine between the tokens of a block, and inter-block similarity that between "
+    "the blocks' centroids. Compactness is the spatial variance of k-means clusters of tokens, so lower is tighter. "
+    "Effective rank is the exponential of the entropy of the squared singular values."
 )
 
 BY_LAYERS = Need(
@@ -52,7 +52,17 @@ def layers(scope: Scope, _: NoOptions) -> Result:
     runs, sizes = len({run.run for run, _ in found}), {series.n for _, series in found if series.n}
     pictures = f"; similarities are over {listing(f'{size:,}' for size in sorted(sizes))} pictures" * bool(sizes)
     counts = Stated(runs, text=f"The files' figures for {count(runs, 'model')}{pictures}.")
-    return Result(table, _COLUMNS, _finding(scope, table), _METHOD, counts, tuple(whole_run_notes(scope)), extras)
+    return Result(
+        table,
+        _COLUMNS,
+        _finding(scope, table),
+        _METHOD,
+        counts,
+        tuple(whole_run_notes(scope)),
+        extras,
+        intervals="Intervals are 1.96 standard errors.",
+        details=_DETAILS,
+    )
 
 
 def _curve(run: Run, series: Series) -> pd.DataFrame:

@@ -11,9 +11,10 @@ from ...data.wording import count, listing
 from ...stats.intervals import effective_n, ratio, wilson
 from ..analysis import analysis
 from ..answers import asks_yes_or_no
-from ..browsing import PASS_MARK
 from ..interventions import in_order
 from ..needs import Need, runs_of
+from ..outcomes import PASS_MARK
+from ..places import place_of
 from ..scope import Scope
 
 TOTAL = "total"
@@ -30,10 +31,11 @@ _COLUMNS = (
     Column("pictures", "Pictures", "count"),
     Column("unscored", "Unscored", "count"),
 )
-_METHOD = (
-    "A subtask's score is its accuracy plus its accuracy+, the share of pictures with both questions right, in "
-    "percent. Perception sums ten subtasks, and cognition four. Intervals are 95% Wilson intervals at the "
-    "Korn-Graubard effective sample size, with pictures as the units. Repeats are averaged."
+_METHOD = "A subtask's score is its accuracy plus the share of pictures with both questions right, in percent."
+_INTERVALS = "Intervals are 95% Wilson intervals, with pictures as the units."
+_DETAILS = (
+    "That share is accuracy+. Perception sums ten subtasks, and cognition four. Intervals are at the Korn-Graubard "
+    "effective sample size. Repeats are averaged."
 )
 
 
@@ -47,21 +49,21 @@ def _is_mme(study: Study, benchmark: str) -> bool:
 MME = Need("answers to MME: its folder of text files, or a harness's samples", _is_mme)
 
 
-@analysis("MME score", NoOptions, MME)
+@analysis("MME score", NoOptions, MME, whole=True)
 def mme(scope: Scope, _: NoOptions) -> Result:
-    grouped = bool(scope.by or scope.within)
     runs = in_order(scope.study, [run for run in scope.runs if _is_mme(scope.study, run.benchmark)])
-    scope = scope.narrowed(by=None, within=None, merge=(), cut=()).of_runs(runs)
-    subtasks = _subtasks(scope)
+    subtasks = _subtasks(scope.of_runs(runs))
     # A run that answered one question of each pair, as in entity masking, has no such score.
     whole = subtasks.groupby("run")["halves"].transform("sum") < subtasks.groupby("run")["pictures"].transform("sum")
     halved = dict.fromkeys(scope.study.runs[run].condition for run in subtasks.loc[~whole, "run"])
     subtasks = subtasks[whole]
     table = scope.named(_with_sums(subtasks, [run.run for run in runs]))
-    notes = _notes(table) + ["The score is always by subtask, so --by and --within are not used."] * grouped
+    notes = _notes(table)
     notes += [f"Left out, with no picture's two questions: {listing(halved)}."] * bool(halved)
-    counts = scope.of_runs(run for run in runs if run.run in set(subtasks["run"])).counts()
-    return Result(table, _COLUMNS, _finding(scope, table), _METHOD, counts, tuple(notes))
+    used = scope.of_runs(run for run in runs if run.run in set(subtasks["run"]))
+    scope.note_only(used.runs)
+    finding, counts = _finding(used, table), used.counts()
+    return Result(table, _COLUMNS, finding, _METHOD, counts, tuple(notes), intervals=_INTERVALS, details=_DETAILS)
 
 
 def _subtasks(scope: Scope) -> pd.DataFrame:
@@ -131,5 +133,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     best = rows[rows["model"] == rows.groupby("model", sort=False)["score"].sum().idxmax()]
     name, first = scope.study.display.name, best.iloc[0]
     scores = listing(f"{row['score']:,.2f} of {row['most']:,} for {row['group']}" for _, row in best.iterrows())
-    under = f" under {name(first['condition'])}" * (conditions > 1)
+    under = place_of(scope, first) + f" under {name(first['condition'])}" * (conditions > 1)
     return f"{name(first['model'])} scores {scores}{under}{', the highest sum' * (rows['model'].nunique() > 1)}."

@@ -6,27 +6,30 @@ from ...data.interventions import NO_IMAGE
 from ...data.result import Column, Result, Table, interval
 from ...data.wording import count, percent
 from ..analysis import analysis
-from ..browsing import PASS_MARK
+from ..experiments import mixed_intervals
 from ..interventions import (
     CHANGE_COLUMNS,
     RETAINED_COLUMNS,
-    RETAINED_METHOD,
+    RETAINED_DETAILS,
     Treated,
     against_clean,
     chance_notes,
+    change_details,
     change_method,
     is_scored,
     on_fewer_items,
-    place_of,
     treatments,
     with_clean_runs,
     with_retained,
 )
 from ..needs import Need
+from ..outcomes import PASS_MARK
+from ..places import place_of
 from ..scope import Scope
-from ..tallies import interval_method, tallies
+from ..tallies import tallies
 from .degradation import ChanceOptions
 
+_METHOD = "The share kept is of the score above chance."
 _COLUMNS = (
     Column("clean", "With the picture", "rate"),
     Column("accuracy", "Without", "rate"),
@@ -75,11 +78,13 @@ def no_image(scope: Scope, options: ChanceOptions) -> Result:
     return Result(
         table,
         (*scope.columns(), *_COLUMNS),
-        _finding(scope, table, items),
-        f"{interval_method(cells)} {RETAINED_METHOD} {change_method(scope, cells)}",
+        _finding(blind, table, items),
+        f"{_METHOD} {change_method(scope, cells)}".strip(),
         scope.counts(),
         tuple(notes),
         {"items": Table("Items answered rightly without a picture", items, _ITEM_COLUMNS)},
+        intervals=mixed_intervals(cells, "accuracy", "Fieller for the share kept"),
+        details=f"{RETAINED_DETAILS} {change_details(cells)}".strip(),
     )
 
 
@@ -112,11 +117,15 @@ def _finding(scope: Scope, table: pd.DataFrame, items: pd.DataFrame) -> str:
     elif pd.notna(top["retained"]):
         sentence += " and keeps none of its above-chance score"
     sentence += ", the most of any run" * (len(rows) > 1 and not top["retained"] <= 0)
-    runs = len(rows[["model", "condition"]].drop_duplicates())
     own = items[items["benchmark"] == top["benchmark"]]
     if own.empty:
         return f"{sentence}."
-    every = int((own["right"] == runs).sum())
-    if runs == 1:
-        return f"{sentence}; it gets {count(every, 'item')} right."
-    return f"{sentence}; {count(every, 'item')} {'is' if every == 1 else 'are'} right in all {runs} runs."
+    runs = [run for run in scope.runs if run.benchmark == top["benchmark"]]
+    itemised = [run for run in runs if run.responses]
+    every = int((own["right"] == len(itemised)).sum())
+    overall = "over all groups, " * bool(scope.by or scope.within)
+    if len(itemised) == 1:
+        who = "it" if len(runs) == 1 else scope.study.display.name(itemised[0].model)
+        return f"{sentence}; {overall}{who} gets {count(every, 'item')} right."
+    where = f"in all {len(itemised)} runs" + " that are not totals" * (len(itemised) < len(runs))
+    return f"{sentence}; {overall}{count(every, 'item')} {'is' if every == 1 else 'are'} right {where}."

@@ -9,14 +9,16 @@ from ...data.errors import unknown
 from ...data.options import option
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Counts, Result
 from ...data.study import Study
-from ...data.wording import count, p_clause
+from ...data.wording import count
 from ...stats.intervals import ALPHA
 from ...stats.mann_whitney import dominance
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method, grouping_notes
 from ..needs import Need
+from ..places import group_in_words, place_of
 from ..reviews.counts import plus_reviews
 from ..scope import Scope
+from ..sentences import deciding_p
 from ..two_groups import BETWEEN, dividing_facets, two_groups
 
 _FIELDS = [
@@ -77,7 +79,7 @@ def properties(scope: Scope, options: Options) -> Result:
         for benchmark, panel, place in own[["benchmark", "panel", "property"]].head(1).to_numpy()
     ]
     table = corrected(grouped.named(pd.DataFrame(rows, columns=_FIELDS)), ["benchmark"], scope.selection.correction)
-    first, second = map(scope.study.display.name, labels)
+    first, second = (group_in_words(scope, grouped.by.facet, label) for label in labels)
     columns = (
         RUN_COLUMNS[0],
         *(column for column in grouped.columns() if column.name == "within"),
@@ -91,18 +93,16 @@ def properties(scope: Scope, options: Options) -> Result:
         Column("low", "95% interval", "number", "high"),
         *P_COLUMNS,
     )
-    method = (
-        "Each property gets the Mann-Whitney test, two-sided; where items share a picture, the ranks get a "
-        f"cluster-robust test. Cliff's δ runs from −1 to 1, and is above 0 if values tend to be larger in {first}. "
-        "Its 95% intervals are Cliff's, and are not corrected. "
-    )
+    correction = correction_method(table, "each benchmark's rows", scope.selection.correction)
     return Result(
         table,
         columns,
-        _finding(scope, table, first, second),
-        method + correction_method(table, "all of a benchmark's rows in this table", scope.selection.correction),
+        _finding(grouped, table, first, second),
+        f"Cliff's δ is above 0 if values tend to be larger in {first} (Mann-Whitney test). {correction}",
         _Items(items=int(sizes["n"].sum()), excluded=plus_reviews(grouped, Counts()).excluded),
         tuple(grouping_notes(grouped)),
+        intervals="Intervals are Cliff's, 95% and uncorrected.",
+        details="Tests are two-sided; where items share a picture, the ranks get a cluster-robust test.",
     )
 
 
@@ -134,14 +134,19 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
     name = scope.study.display.name
     span = f", 95% interval {row['low']:z.2f} to {row['high']:z.2f}" if pd.notna(row["low"]) else ""
     effect = f"Cliff's δ {row['delta']:z.2f}{span}".replace("-", "−")
-    within = f" within {name(row['within'])}" if "within" in row else ""
+    where = first + place_of(scope, row)
     largest = (
-        f"{name(row['property'])} tends to be {'higher' if row['delta'] > 0 else 'lower'} in {first}{within} "
-        f"({effect}; {p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"{name(row['property'])} tends to be {'higher' if row['delta'] > 0 else 'lower'} in {where} "
+        f"({effect}; {deciding_p(scope, row)})"
     )
     if found.empty:
         widest = f" The widest difference: {largest}." * bool(row["delta"])
         return f"No property differs significantly between {first} and {second}.{widest}"
+    if len(tested) == 1:
+        return f"Between {first} and {second}, {largest}."
+    if scope.within or len(scope.benchmarks) > 1:
+        share = f"{len(found):,} of {count(len(tested), 'test')} {'is' if len(found) == 1 else 'are'} significant"
+        return f"Between {first} and {second}, {share}. The widest difference: {largest}."
     verb = "differs" if len(found) == 1 else "differ"
     share = f"{len(found):,} of {count(len(tested), 'property', 'properties')}"
     return f"Between {first} and {second}, {share} {verb} significantly. The widest difference: {largest}."

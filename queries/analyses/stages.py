@@ -5,17 +5,18 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, RUN_COLUMNS, Column, Result, Table, interval
-from ...data.wording import count, hundredths, p_clause, percent
+from ...data.wording import count, hundredths, percent
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
-from ..browsing import PASS_MARK
-from ..experiments import experiments
-from ..group_tests import corrected, correction_method
+from ..experiments import experiments, mixed_intervals
+from ..group_tests import corrected, correction_method, tests_used
 from ..grouping import MISSING, NO_VALUE, Grouping
 from ..needs import Need, benchmark_has
-from ..outcomes import baseline_of
+from ..outcomes import PASS_MARK, baseline_of
+from ..places import place_of
 from ..scope import Scope
-from ..tallies import NOTHING_SCORED, interval_method, tallies
+from ..sentences import deciding_p
+from ..tallies import NOTHING_SCORED, tallies
 from .contrasts import contrasts
 
 RIGHT, WRONG, UNKNOWN = "right", "wrong", "no outcome"
@@ -55,6 +56,11 @@ _TESTS = (
     *P_COLUMNS,
     Column("verdict", "Verdict"),
 )
+_DETAILS = (
+    "Each probe has its own items and its own question. The items that a model got right and those it got wrong are "
+    "different items, so the test is unpaired, and two-sided. They part at a model's first probe, by name, that it "
+    "passes significantly less often when it was wrong."
+)
 _PARTS = "they part here"
 _STRAY = 0.05  # of a probe of failures: items that a review or a later judge has since found right
 
@@ -83,25 +89,18 @@ def stages(scope: Scope, _: NoOptions) -> Result:
             (*names, _SPLIT, _PASSES, Column("models", "Models", "count")),
         ),
     }
-    method = (
-        "Each probe's responses are split by whether the same model was right on that item at baseline. "
-        + interval_method(cells)
-    )
-    if len(tests):
-        method += (
-            " The two sets are different items, so the test is Fisher's exact test, two-sided, or one that resamples "
-            "whole clusters where an item has several responses. They part at a model's first probe, by name, that it "
-            "passes significantly less often when it was wrong. "
-            + correction_method(tests, "one model's probes", scope.selection.correction)
-        )
+    method = "Probes are split by the same model's outcome on the item at baseline"
+    if used := tests_used(tests):
+        method += f" ({used}). " + correction_method(tests, "each model's probes", scope.selection.correction)
     return Result(
         table,
         (*names, *_RATES),
-        _finding(scope, table, tests),
-        method,
+        _finding(split, table, tests),
+        method.removesuffix(".") + ".",
         probes.counts(),
-        ("Each probe has its own items and its own question.",),
-        extras,
+        extras=extras,
+        intervals=mixed_intervals(cells, "pass rates", "Newcombe for differences" * bool(used)),
+        details=_DETAILS,
     )
 
 
@@ -125,6 +124,7 @@ def _tests(split: Scope, keys: list[str]) -> pd.DataFrame:
     lower = significant & (tests["difference"] > 0)
     first = lower & (lower.groupby([tests[key] for key in keys if key != "condition"]).cumsum() == 1)
     verdict = significant.map({True: "significant", False: "not significant"}).mask(first, _PARTS)
+    verdict = verdict.mask(tests["p"].isna(), "not tested")
     place = tests.groupby(["benchmark", "model"], sort=False).ngroup()
     return tests.assign(verdict=verdict).loc[place.sort_values(kind="stable").index].reset_index(drop=True)
 
@@ -151,17 +151,19 @@ def _finding(scope: Scope, table: pd.DataFrame, tests: pd.DataFrame) -> str:
     if tested.empty:
         row = scored.sort_values("accuracy", kind="stable").iloc[0]
         among = "" if row["baseline"] == UNKNOWN else f" that it got {row['baseline']} at baseline"
-        return f"{name(row['model'])} fails {name(row['condition'])} on {percent(row['failure'])} of the items{among}."
+        who = name(row["model"]) + place_of(scope, row)
+        return f"{who} fails {name(row['condition'])} on {percent(row['failure'])} of the items{among}."
     parted = tested[tested["verdict"] == _PARTS]
     usual = parted[parted["condition"] == parted["condition"].mode().iloc[0]] if len(parted) else tested
     row = usual.sort_values("difference", kind="stable").iloc[-1]
     rates = (
-        f"{name(row['model'])} passes {percent(row['accuracy_a'])} where it was right and {percent(row['accuracy_b'])} "
-        f"where it was wrong (95% interval of the difference {hundredths(row['low'])} to {hundredths(row['high'])} "
-        f"points; {p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"{name(row['model'])}{place_of(scope, row)} passes {percent(row['accuracy_a'])} where it was right and "
+        f"{percent(row['accuracy_b'])} where it was wrong (95% interval of the difference {hundredths(row['low'])} "
+        f"to {hundredths(row['high'])} points; {deciding_p(scope, row)})"
     )
     if parted.empty:
         return f"No probe is passed significantly less often after a failure. At {name(row['condition'])}, {rates}."
     models = tested["model"].nunique()
     who = f" for {usual['model'].nunique()} of {count(models, 'model')}" if models > 1 else ""
+    who += ", in at least one group" * bool(scope.within)
     return f"Successes and failures first part at {name(row['condition'])}{who}. There, {rates}."

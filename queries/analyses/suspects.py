@@ -12,8 +12,8 @@ from ...stats.intervals import ratio
 from ...stats.reversals import LEAST_LEAD, LEVEL, reversals
 from ..agreed_answers import LEAST_AGREEING, MOST_CHANCE, SHORT, agreed_answers
 from ..analysis import analysis
-from ..browsing import PASS_MARK
 from ..needs import Need, runs_of
+from ..outcomes import PASS_MARK
 from ..scope import Scope
 from ..slicing import marks_of, settings
 from ..tallies import interval_method, tallies
@@ -42,7 +42,12 @@ _ITEM_COLUMNS = (
     Column("question", "Question"),
 )
 _METHOD = (
-    "The strong models are the better half. An item is suspect if no strong "
+    "An item is suspect if the stronger half of the models agree on an answer that is marked wrong, or if the weaker "
+    "half beat them on it."
+)
+_DETAILS = (
+    "The interval is that of the accuracy without suspects. The strong models are the better half. "
+    "An item is suspect if no strong "
     f"model is right and two thirds of them, and at least {LEAST_AGREEING} models in all, give the same answer: the "
     f"extracted one, or a reply of at most {SHORT} characters. Unless that answer is the reference itself, the chance "
     f"of such agreement, given the options and how common the answer is on other items, must be at most "
@@ -63,32 +68,48 @@ def _several_models(study: Study, benchmark: str) -> bool:
 MODELS = Need("the results of three or more models on the same items", _several_models)
 
 
-@analysis("Ranking without suspect items", NoOptions, MODELS)
+@analysis("Ranking without suspect items", NoOptions, MODELS, whole=True)
 def suspects(scope: Scope, _: NoOptions) -> Result:
     """The part `items` lists them."""
-    notes = ["Items are not grouped here, so --by and --within do not apply."] * bool(scope.by or scope.within)
-    usable = [(each, *_suspects(each)) for each in settings(scope) if len(each.runs) >= _LEAST_MODELS]
+    usable = [each for each in settings(scope) if len(each.runs) >= _LEAST_MODELS]
     if not usable:
         raise EvalsightError("Suspect items need three or more models under one condition. Select more of them.")
-    cells = [_ranking(setting, items) for setting, items, _ in usable]
-    table = scope.named(pd.concat(cells))
-    listed = pd.concat([items for _, items, _ in usable], ignore_index=True)
-    scope.note_only(runs := [run for setting, *_ in usable for run in setting.runs])
-    setting, items, cautions = usable[0]
-    name, first = scope.study.display.name, setting.runs[0]
-    where = f" of {name(first.benchmark)} under {name(first.condition)}" * (len(usable) > 1)
+    listed, cells, findings, notes = list[pd.DataFrame](), list[pd.DataFrame](), list[str](), list[str]()
+    for setting in usable:
+        where = _where(setting, usable)
+        items, cautions = _suspects(setting, where)
+        listed.append(items.drop(columns="item"))
+        cells.append(_ranking(setting, items["item"].tolist()))
+        notes += cautions
+        findings += [_finding(scope, items, scope.named(cells[-1]), where)] if len(items) else []
+    table, items = scope.named(pd.concat(cells)), pd.concat(listed, ignore_index=True)
+    finding = findings[0] if findings else "No item looks suspect."
+    if len(findings) > 1:
+        finding += f" The list holds {len(items) - next(len(each) for each in listed if len(each)):,} more."
+    scope.note_only(runs := [run for setting in usable for run in setting.runs])
     return Result(
         table.drop(columns="independent"),
         _COLUMNS,
-        _finding(scope, items, scope.named(cells[0]), where),
-        f"{_METHOD} The interval is that of the accuracy without suspects. {interval_method(table)}",
+        finding,
+        _METHOD,
         scope.of_runs(runs).counts(),
-        (*notes, *cautions),
-        {"items": Table("Suspect items", listed, _ITEM_COLUMNS)},
+        tuple(notes),
+        {"items": Table("Suspect items", items, _ITEM_COLUMNS)},
+        intervals=interval_method(table),
+        details=_DETAILS,
     )
 
 
-def _suspects(setting: Scope) -> tuple[pd.DataFrame, list[str]]:
+def _where(setting: Scope, every: list[Scope]) -> str:
+    """What tells it from the others."""
+    name, own = setting.study.display.name, setting.runs[0]
+    others = [each.runs[0] for each in every]
+    benchmark = f" of {name(own.benchmark)}" * any(run.benchmark != own.benchmark for run in others)
+    conditions = {run.condition for run in others if run.benchmark == own.benchmark}
+    return benchmark + f" under {name(own.condition)}" * (len(conditions) > 1)
+
+
+def _suspects(setting: Scope, where: str) -> tuple[pd.DataFrame, list[str]]:
     """Of one benchmark and condition, the likeliest first; and what to bear in mind."""
     items, marks = marks_of(setting)
     scores = np.nan_to_num(ratio(marks.total.sum(axis=0), marks.n.sum(axis=0)), nan=-1)
@@ -101,7 +122,7 @@ def _suspects(setting: Scope) -> tuple[pd.DataFrame, list[str]]:
     if flagged.any():
         telling = flagged.sum() >= 2 * expected
         notes.append(
-            f"Weak models beat strong ones on {count(flagged.sum(), 'item')}; chance alone gives {expected:,.1f}"
+            f"Weak models beat strong ones on {count(flagged.sum(), 'item')}{where}; chance alone gives {expected:,.1f}"
             + ("." if telling else ", so they are not listed.")
         )
         flagged &= telling
@@ -124,10 +145,10 @@ def _suspects(setting: Scope) -> tuple[pd.DataFrame, list[str]]:
     return rows[[*(column.name for column in _ITEM_COLUMNS), "chance", "item"]], notes
 
 
-def _ranking(setting: Scope, items: pd.DataFrame) -> pd.DataFrame:
+def _ranking(setting: Scope, suspect: list[int]) -> pd.DataFrame:
     kept = "(FROM picked WHERE item NOT IN (SELECT unnest($suspects::INTEGER[])))"
     before = tallies(setting, ["run"], "picked")[["run", "n", "accuracy"]]
-    after = tallies(setting, ["run"], kept, suspects=items.pop("item").tolist())
+    after = tallies(setting, ["run"], kept, suspects=suspect)
     after = after[["run", "n", "accuracy", "low", "high", "independent"]]
     table = before.merge(after, how="left", on="run", suffixes=("", "_without"))
     places = {
@@ -138,8 +159,6 @@ def _ranking(setting: Scope, items: pd.DataFrame) -> pd.DataFrame:
 
 
 def _finding(scope: Scope, items: pd.DataFrame, table: pd.DataFrame, where: str) -> str:
-    if items.empty:
-        return f"No item{where} looks suspect."
     causes = {
         OTHER_ANSWER: "strong models agree on another answer",
         MATCHES: "the reference itself is marked wrong",

@@ -7,9 +7,10 @@ from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result
 from ...data.wording import UNDEFINED, percent
 from ..analysis import analysis
-from ..interventions import TRUTH, adjusted_by_model, adjustment_method, by_run_order, place_of, with_clean_runs
-from ..measured import MEAN_METHOD, beside, measured_counts, shifted, significance, summarised
+from ..interventions import TRUTH, adjustment_method, significance, with_clean_runs
+from ..measured import MEAN_DETAILS, MEAN_INTERVALS, item_values, measured_counts, with_shifts
 from ..needs import Need, benchmark_has
+from ..places import place_of
 from ..scope import Scope
 
 _COLUMNS = (
@@ -25,26 +26,32 @@ _COLUMNS = (
     Column("n", "n", "count"),
     Column("unranked", "Unranked", "count"),
 )
-_METHOD = (
-    "Ranks count from 1. MRR is the mean of 1 / rank, where a missing rank counts 0; a question whose answer is no "
-    "has no target. Changes are relative to the clean run on the same items, and the test is of the reciprocal ranks."
+_METHOD = "MRR is the mean of 1 / rank, where a missing rank counts 0; changes from clean have a paired t test."
+_DETAILS = (
+    "Ranks count from 1. A question whose answer is no has no target, and a request that ended in an error has no "
+    "rank. Changes are relative to the clean run, on the items for which both have the figure."
 )
 _RANKS = f"""
-    SELECT run, panel, grp, item, cluster, avg(coalesce(1 / rank, 0)) AS value, avg(rank) AS rank, avg(prob) AS prob
-    FROM grouped
+    SELECT run, item, cluster, avg(coalesce(1 / nullif(rank, 0), 0)) AS value, avg(1 / nullif(rank, 0)) AS valid,
+           avg(rank) AS rank, min(rank) AS best, avg(prob) AS prob
+    FROM {{outcomes}}
     LEFT JOIN (SELECT response, value AS rank FROM measures WHERE name = 'target_rank') USING (response)
     LEFT JOIN (SELECT response, value AS prob FROM measures WHERE name = 'target_prob') USING (response)
-    WHERE item IN (SELECT item FROM responses JOIN measures USING (response) WHERE name = 'target_rank')
-       OR item NOT IN (SELECT item FROM questions WHERE {TRUTH} = 'no')
-    GROUP BY ALL"""
+    WHERE coalesce(rank, score) IS NOT NULL OR response NOT IN (SELECT response FROM responses WHERE failed)
+    GROUP BY ALL
+    HAVING item IN (SELECT item FROM responses JOIN measures USING (response) WHERE name = 'target_rank')
+        OR item NOT IN (SELECT item FROM questions WHERE {TRUTH} = 'no')"""
 _SUMMARY = """
-    avg(value) FILTER (rank IS NOT NULL) AS mrr_valid, avg(rank) AS mean_rank, median(rank) AS median_rank,
-    avg(prob) AS mean_prob, count(*) - count(rank) AS unranked, min(rank) AS best_rank"""
-_CHANGES = """
-    avg(own_value) / nullif(avg(clean_value), 0) - 1 AS mrr_change,
-    avg(own_rank) / avg(clean_rank) - 1 AS mean_rank_change,
-    median(own_rank) / median(clean_rank) - 1 AS median_rank_change,
-    avg(own_prob) / nullif(avg(clean_prob), 0) - 1 AS mean_prob_change"""
+    avg(valid) AS mrr_valid, avg(rank) AS mean_rank, median(rank) AS median_rank,
+    avg(prob) AS mean_prob, count(*) - count(rank) AS unranked, min(best) AS best_rank"""
+_CHANGE = """
+    {average}(own_{name}) FILTER (clean_{name} IS NOT NULL)
+    / nullif({average}(clean_{name}) FILTER (own_{name} IS NOT NULL), 0) - 1"""
+_CHANGES = f"""
+    avg(own_value) AS shared_mrr, {_CHANGE.format(average="avg", name="value")} AS mrr_change,
+    {_CHANGE.format(average="avg", name="rank")} AS mean_rank_change,
+    {_CHANGE.format(average="median", name="rank")} AS median_rank_change,
+    {_CHANGE.format(average="avg", name="prob")} AS mean_prob_change"""
 
 RANKS = Need(
     "the rank of the target token for each answer, in a column target_rank",
@@ -57,14 +64,20 @@ def target_rank(asked: Scope, _: NoOptions) -> Result:
     scope = with_clean_runs(asked, lambda each: "target_rank" in each.run.measures)
     asked.note_only([])
     scope = scope.of_runs(run for run in scope.runs if "target_rank" in run.measures)
-    if len(scope.sql("FROM picked JOIN measures USING (response) WHERE name = 'target_rank' AND value < 1 LIMIT 1")):
+    values = item_values(scope, _RANKS)
+    cells = with_shifts(scope, values, _SUMMARY, _CHANGES, ("value", "rank", "prob")).rename(columns={"mean": "mrr"})
+    if (cells["best_rank"] < 1).any():
         raise EvalsightError("Some target_rank is under 1. Count ranks from 1, and leave a missing one blank.")
-    cells = beside(summarised(scope, _RANKS, _SUMMARY), shifted(scope, _RANKS, _CHANGES, ("value", "rank", "prob")))
-    cells = adjusted_by_model(scope, by_run_order(scope, cells)).rename(columns={"mean": "mrr"})
     table = scope.named(_with_texts(cells.assign(low=cells["low"].clip(lower=0), high=cells["high"].clip(upper=1))))
-    counts = measured_counts(scope, cells, "reciprocal rank")
-    method = f"{_METHOD} {MEAN_METHOD} {adjustment_method(scope, cells)}".strip()
-    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, counts)
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table),
+        f"{_METHOD} {adjustment_method(scope, cells)}".strip(),
+        measured_counts(scope, cells, values, "reciprocal rank"),
+        intervals=MEAN_INTERVALS,
+        details=f"{_DETAILS} {MEAN_DETAILS}",
+    )
 
 
 def _with_texts(cells: pd.DataFrame) -> pd.DataFrame:
@@ -92,5 +105,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     return (
         f"{name(top['model'])}'s MRR {'falls' if top['mrr_change'] < 0 else 'rises'} most under "
         f"{name(top['condition'])}{place_of(scope, top)}: by {percent(abs(top['mrr_change']))} of its clean value, to "
-        f"{top['mrr']:.4f} ({significance(top['p_adjusted'])})."
+        f"{top['shared_mrr']:.4f} ({significance(scope, top)})."
     )

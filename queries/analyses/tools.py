@@ -8,21 +8,28 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.options import option
 from ...data.result import P_COLUMNS, Column, Result, Table
-from ...data.wording import listing, p_clause
+from ...data.wording import listing
 from ...stats.intervals import ALPHA
 from ...stats.mann_whitney import dominance
 from ..analysis import analysis
-from ..browsing import PASS_MARK
-from ..experiments import experiments
+from ..experiments import experiments, mixed_intervals
 from ..group_tests import corrected, correction_method
 from ..needs import Need, benchmark_has
+from ..outcomes import PASS_MARK
+from ..places import place_of
 from ..scope import Scope
-from ..tallies import ACCURACY_COLUMNS, CELL, NOTHING_SCORED, interval_method, tallies
-from ..tool_calls import COUNTS, counted_by_item, has_traces, tool_calls, uses_tools
+from ..sentences import deciding_p
+from ..tallies import ACCURACY_COLUMNS, CELL, NOTHING_SCORED, tallies
+from ..tool_calls import COUNTS, counted_by_item, tool_calls, uses_tools
 
 TOOLS = Need("a run whose responses record their tool calls", benchmark_has(uses_tools))
 _RUN_KEYS = ["benchmark", "model", "condition"]
 _TEST_FIELDS = [*CELL, "n", "calls_right", "calls_wrong", "u", "delta", "low", "high", "test", "p"]
+_METHOD = "Calls when right and when wrong get a Mann-Whitney test, which shows an association and not an effect."
+_DETAILS = (
+    "The test is two-sided; with repeats or shared pictures, the ranks get a cluster-robust test. Cliff's δ is above 0 "
+    "if right answers take more calls. A model chooses how many calls to make, and hard items draw more."
+)
 _TESTS = (
     Column("n", "n", "count"),
     Column("calls_right", "Mean calls when right", "number"),
@@ -69,7 +76,7 @@ class _Calls:
                 GROUP BY ALL
             ) USING (response)
         )"""
-        traced = [run.run for run in self.scope.runs if has_traces(scope.study, run)]
+        traced = [run.run for run in self.scope.runs if run.has_tool_calls]
         self.values: dict[str, Any] = {"logged": options.calls == "logged", "traced": traced, "counts": list(COUNTS)}
         self.values["lone"] = [run.run for run in self.scope.runs if counted_by_item(scope.study, run)]
 
@@ -91,23 +98,20 @@ def tools(scope: Scope, options: Options) -> Result:
         notes.append(f"The number of calls is the file's own for {listing(stated)}.")
     if not scope.by and (lacking := counts.scored - cells["n"].sum()) > 0:
         notes.append(f"Left out, with no number of calls: {lacking:,} responses.")
-    method = (
-        f"{interval_method(cells)} Each run's numbers of calls, when right and when wrong, are compared by the "
-        "Mann-Whitney test, two-sided; with repeats or shared pictures, the ranks get a cluster-robust test. Cliff's δ "
-        "is above 0 if right answers take more calls. A model chooses how many calls to make, and hard items draw "
-        "more, so this is an association and not an effect of the tools. "
-    )
+    correction = correction_method(tests, "each benchmark's tests", scope.selection.correction)
     return Result(
         used.named(cells),
         (*used.columns(), Column("calls", "Calls", "count"), *ACCURACY_COLUMNS),
         _finding(used, tests),
-        method + correction_method(tests, "all of a benchmark's tests here", scope.selection.correction),
+        f"{_METHOD} {correction}",
         counts,
         tuple(notes),
         {
             "tests": Table("Calls when right and when wrong", tests, (*used.columns(), *_TESTS)),
             "mix": Table("Calls by tool", used.named(_mix(calls)), (*used.columns(), *_MIX)),
         },
+        intervals=mixed_intervals(cells, "accuracy", "Cliff for δ"),
+        details=_DETAILS,
     )
 
 
@@ -163,12 +167,10 @@ def _finding(scope: Scope, tests: pd.DataFrame) -> str:
         return "Nothing can be tested: that needs right and wrong answers, and numbers of calls that vary."
     found = tested[tested["p_adjusted"] < ALPHA]
     row = (found if len(found) else tested).sort_values("delta", key=abs, kind="stable").iloc[-1]
-    display = scope.study.display
-    run = display.run(row["model"], row["condition"])
-    run += "".join(f" on {display.name(row[key])}" for key in ("within", "group") if key in row)
+    run = scope.study.display.run(row["model"], row["condition"]) + place_of(scope, row)
     evidence = (
         f"{row['calls_right']:.2f} calls on average when right and {row['calls_wrong']:.2f} when wrong "
-        f"({p_clause(row['p_adjusted'], 'adjusted p')})"
+        f"({deciding_p(scope, row)})"
     )
     if found.empty:
         return (

@@ -5,14 +5,16 @@ import pandas as pd
 from ...data.options import NoOptions
 from ...data.result import P_COLUMNS, Column, Result, interval
 from ...data.study import Study
-from ...data.wording import count, p_clause, points
+from ...data.wording import count, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
 from ..group_tests import corrected, correction_method
-from ..interventions import is_scored, place_of
+from ..interventions import is_scored
 from ..needs import Need, runs_of
-from ..pairing import pairs_within
+from ..pairing import paired_intervals, paired_test, pairs_within
+from ..places import place_of
 from ..scope import Scope
+from ..sentences import could_miss, deciding_p
 from ..tallies import tallies
 from ..totals import compared_method, unpaired_tests
 
@@ -49,10 +51,15 @@ def unpaired(asked: Scope, _: NoOptions) -> Result:
     table = scope.named(tests.rename(columns={"run_a": "run"})).rename(columns={"model": "model_a"})
     table.insert(2, "model_b", others)
     table = corrected(table, ["benchmark", "condition"], scope.selection.correction)
-    method = (
-        f"{compared_method(table)} {correction_method(table, 'the pairs of one condition', scope.selection.correction)}"
+    return Result(
+        table,
+        (*scope.columns(), *_COLUMNS),
+        _finding(scope, table),
+        f"{paired_test(table)} {correction_method(table, 'the pairs of each condition', scope.selection.correction)}",
+        scope.counts(),
+        intervals=paired_intervals(table),
+        details=compared_method(table),
     )
-    return Result(table, (*scope.columns(), *_COLUMNS), _finding(scope, table), method, scope.counts())
 
 
 def _finding(scope: Scope, table: pd.DataFrame) -> str:
@@ -60,12 +67,12 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return "Nothing can be tested: that needs the totals of two models under one condition."
     name, found = scope.study.display.name, table[table["p_adjusted"] < ALPHA]
     if found.empty:
-        unseen = points(table["detectable"].median())
-        return f"No two models differ significantly, but from totals a gap under {unseen} could go unseen."
+        unseen = could_miss(table["detectable"].median())
+        return f"No two models differ significantly, but from totals {unseen}."
     top = found.iloc[found["difference"].abs().argmax()]
     ahead, behind = (top["model_a"], top["model_b"])[:: 1 if top["difference"] > 0 else -1]
     return (
         f"{name(ahead)} is {points(top['difference'])} above {name(behind)} under {name(top['condition'])}"
-        f"{place_of(scope, top)} ({p_clause(top['p_adjusted'], 'adjusted p')}), the widest of "
+        f"{place_of(scope, top)} ({deciding_p(scope, top)}), the widest of "
         f"{count(len(found), 'significant gap')} among {count(len(table), 'pair')}."
     )

@@ -8,23 +8,25 @@ import pandas as pd
 from ...data.interventions import ENTITY_KINDS, ENTITY_SWAP
 from ...data.options import option
 from ...data.result import Column, Result, Table, interval
-from ...data.wording import count, p_clause, percent
+from ...data.wording import count, percent
 from ...stats.intervals import ratio
 from ..analysis import analysis
-from ..answers import YES_NO, answered
+from ..answers import SAID_YES, YES_NO, answered, yes_no_runs
+from ..experiments import mixed_intervals
 from ..interventions import (
     CHANGE_COLUMNS,
     SHARED_NOTE,
     against_clean,
+    change_details,
+    change_intervals,
     change_method,
-    is_scored,
     on_fewer_items,
-    place_of,
+    significance,
     treatments,
-    with_clean_runs,
 )
+from ..places import place_of
 from ..scope import Scope
-from ..tallies import CELL, beside_totals, interval_method, tallies
+from ..tallies import CELL, beside_totals, tallies
 from ..total_counts import CONFUSION, plus_totals, total_counts
 
 _COLUMNS = (
@@ -44,10 +46,11 @@ _CHANGE_COLUMNS = (
     *CHANGE_COLUMNS[1:],
 )
 _SIZE_COLUMNS = (Column("n", "n", "count"), Column("unscored", "Unscored", "count"))
-_METHOD = (
-    "Yes is the positive class. A reply that is neither yes nor no is unknown: it counts in accuracy, yes rate and "
-    "unknown rate, and not in precision, recall or F1. The yes rate is over all scored replies, so on questions whose "
-    "answer is yes it is the recall. Intervals and tests are of the yes rate."
+_METHOD = "Yes is the positive class."
+_DETAILS = (
+    "A reply that is neither yes nor no is unknown: it counts in accuracy, yes rate and "
+    "unknown rate, and not in precision, recall or F1. The yes rate is over all scored replies. Precision and F1 are "
+    "undefined without questions of both answers, and precision without a yes."
 )
 
 
@@ -59,11 +62,11 @@ class YesNoOptions:
 @analysis("Yes and no", YesNoOptions, YES_NO)
 def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     asked = [run.run for run in scope.runs]
-    scope = with_clean_runs(scope, lambda each: is_scored(each.run) and YES_NO.met(scope.study, each.run.benchmark))
+    scope = yes_no_runs(scope)
     totals = total_counts(scope).dropna(subset="tp")
     replies = answered(scope, "score", options.shared)
     counted = pd.concat([_confusion(replies), totals.drop(columns=["n", "unscored"])], ignore_index=True)
-    yeses = answered(scope, "(said IS NOT DISTINCT FROM 'yes')::DOUBLE", options.shared)
+    yeses = answered(scope, SAID_YES, options.shared)
     cells = beside_totals(tallies(yeses), totals.assign(correct=totals["tp"] + totals["fp"]))
     cells = against_clean(yeses, cells)
     fewer, cells = on_fewer_items(cells), cells.drop(columns=["correct", "clean_run", "both", "gained", "lost"])
@@ -72,12 +75,22 @@ def yes_no(scope: Scope, options: YesNoOptions) -> Result:
     kinds = pd.Series([treatments(scope.study)[run].kind for run in cells["run"]], dtype=object)
     table = scope.named(cells.assign(kind=kinds))
     columns = (*scope.columns(), *_COLUMNS, *_CHANGE_COLUMNS * bool(table["test"].notna().any()), *_SIZE_COLUMNS)
-    method = f"{_METHOD} {interval_method(cells)} {change_method(scope, cells)}".strip()
     extras = {"means": _means(scope, table)} if scope.by else {}
     finding = _finding(scope, table[cells["run"].isin(asked)], kinds, extras.get("means"))
     notes = _notes(table, kinds, fewer)
     notes += ("Totals name no items, so they stay whole.",) * (options.shared and len(totals) > 0)
-    return Result(table, columns, finding, method, plus_totals(scope, replies.counts()), notes, extras)
+    tests = change_method(scope, cells)
+    return Result(
+        table,
+        columns,
+        finding,
+        f"{_METHOD} {'Tests are of the yes rate. ' * bool(tests)}{tests}".strip(),
+        plus_totals(scope, replies.counts()),
+        notes,
+        extras,
+        intervals=mixed_intervals(cells, "yes rates", change_intervals(cells)),
+        details=f"{_DETAILS} {change_details(cells)}".strip(),
+    )
 
 
 def _confusion(replies: Scope) -> pd.DataFrame:
@@ -138,9 +151,6 @@ def _notes(table: pd.DataFrame, kinds: pd.Series, fewer: bool) -> tuple[str, ...
         "The labels under entity swap still say yes, though the entity is gone: there, lower accuracy is better.": (
             (swapped & unchanged).any()
         ),
-        "Precision and F1 are undefined without questions of both answers, and precision without a yes.": (
-            scored["precision"].isna().any()
-        ),
     }
     return tuple(note for note, applies in notes.items() if applies)
 
@@ -154,12 +164,13 @@ def _finding(scope: Scope, table: pd.DataFrame, kinds: pd.Series, means: Table |
     if len(hidden):
         # The condition that hides most, and the model that notices least.
         condition = hidden.groupby("condition")["yes_rate"].mean().idxmin()
-        top = hidden[hidden["condition"] == condition].sort_values("yes_rate").iloc[-1]
+        hidden = hidden[hidden["condition"] == condition]
+        top = hidden.sort_values("shared_yes_rate", kind="stable").iloc[-1]
         most = f", the most of {count(models, 'model')}" if (models := hidden["model"].nunique()) > 1 else ""
         return (
             f"Under {name(top['condition'])}{place_of(scope, top)}, {name(top['model'])} still says yes to "
             f"{percent(top['shared_yes_rate'])} of questions{most}, against {percent(top['clean_yes_rate'])} with the "
-            f"entity in view ({p_clause(top['p_adjusted'], 'adjusted p')})."
+            f"entity in view ({significance(scope, top)})."
         )
     conditions, rows = len({run.condition for run in scope.runs}), rows[rows["condition"] == rows["condition"].iloc[0]]
     over = ""

@@ -1,7 +1,9 @@
 """The tables that users query and export. They hold what a Selection keeps, under its scoring rules and the reviews."""
 
+import contextlib
 import shutil
 import tempfile
+import time
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +71,7 @@ RELATIONS = {
     ),
 }
 
+_PREFIX, _DAY = "evalsight-sql-", 86_400
 _REVIEW_COLUMNS = pa.schema(
     {"kind": pa.string(), "value": pa.string(), "run": pa.int32(), "item": pa.int32(), "response": pa.int64()}
     | {"time": pa.string()}
@@ -86,10 +89,11 @@ class Tables:
                 "runs": [run.run for run in scope.runs],
                 "kept_items": scope.narrowed(apply_reviews="none").sql("SELECT item FROM picked_items"),
                 "excluded": exclusions(scope.study, scope.selection),
-                "run_totals": total_counts(scope),
+                "run_totals": total_counts(scope).groupby("run", as_index=False).sum(),
                 "standing": _standing(scope),
             }
-        self.folder = Path(tempfile.mkdtemp(prefix="evalsight-sql-"))
+        _remove_abandoned()
+        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     def _query(self, name: str) -> str:
@@ -123,6 +127,14 @@ def tables_of(scope: Scope) -> Tables:
     with scope.study.reviews.held():
         key = (scope.selection, scope.study.reviews.now.version)
         return scope.study.lasting.get("sql tables", lambda: Memo(2)).get(key, lambda: Tables(scope))
+
+
+def _remove_abandoned() -> None:
+    """A killed process leaves its folder. One that is still running writes its files again."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with contextlib.suppress(OSError):
+            if folder.lstat().st_mtime < time.time() - _DAY:
+                shutil.rmtree(folder)
 
 
 def _standing(scope: Scope) -> pa.Table:

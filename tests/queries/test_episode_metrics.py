@@ -127,3 +127,17 @@ def test_a_review_carries_into_the_metrics_that_success_defines(tmp_path, name, 
     reviewing.set_verdict(study, study.sql(query, id=name)["response"].item(), verdict)
     assert episodes(study).table.loc[0, ["sr", "ssr", "spl"]].tolist() == expected
     assert episode_budget(study).table["sr"].max() == expected[0]
+
+
+def test_a_failure_with_a_blank_spl_counts_as_zero(tmp_path):
+    study = sheet(tmp_path / "a", SR=[1, 1, 0, 0], SSR=1, SPL=[1, 0.5, None, None])
+    assert episodes(study).table["spl"][0] == 1.5 / 4
+    assert episode_budget(study).table["sr"].max() == 2 / 4
+    # A success lacks it too, so the blanks are unknown, and filling only the failures would lower the mean.
+    study = sheet(tmp_path / "b", SR=[1, 1, 0, 0], SSR=1, SPL=[1, None, 0, None])
+    assert episodes(study).table["spl"][0] == 1 / 2
+
+
+@pytest.mark.parametrize("analysis", [episodes, episode_errors, episode_budget])
+def test_notes_are_only_about_the_episodes(demo, analysis):
+    assert analysis(demo).notes == analysis(demo, benchmark=FOLDER).notes

@@ -188,3 +188,16 @@ def test_probes_go_in_the_order_of_their_numbers(tmp_path):
 
 def test_nothing_is_tested_against_an_upper_bound(root):
     assert conditions(open_study(root), against="inpaint").table["p"].isna().all()
+
+
+def test_a_finding_about_one_group_names_it(root):
+    study = open_study(root)
+    assert "m on other passes" in stages(study, by="category").finding
+    assert " on other: " in gap(study, by="type", within="category").finding
+
+
+def test_the_gap_counts_only_its_two_groups(tmp_path):
+    kinds = ["a", "b", "c"] * 4
+    rows = [row for name in ("base", "hint") for row in results([1, 0] * 6, condition=name, category=kinds)]
+    counts = gap(open_study(write(tmp_path / "m.jsonl", rows)), between=("a", "b")).counts
+    assert (counts.items, counts.scored) == (8, 16)

@@ -141,3 +141,7 @@ def test_findings_about_the_last_models_come_last(tmp_path):
     chances = {"a": np.where(TOPIC == "t1", 0.6, 0.8), "b": 0.8, "c": 0.8, "d": np.where(TOPIC == "t2", 0.0, 0.6)}
     table = findings(study_of(tmp_path, chances)).table
     assert table[["model", "minor"]].to_numpy().tolist() == [["a", False], ["d", True]]
+
+
+def test_suspects_in_a_later_benchmark_are_not_denied(demo):
+    assert suspects(demo).finding.startswith("6 items of simulated-quiz look suspect")

@@ -76,7 +76,7 @@ def test_unknown_counts_in_accuracy_and_not_in_precision(tmp_path):
     rates = row[["accuracy", "precision", "recall", "f1", "yes_rate", "unknown_rate"]].tolist()
     assert rates == pytest.approx([13 / 20, 5 / 6, 5 / 7, 10 / 13, 6 / 20, 4 / 20])
     assert [row["low"], row["high"]] == pytest.approx(stats.binomtest(6, 20).proportion_ci(method="wilson"))
-    assert items_in_cell(Scope(study, yes_no(study).origin.selection), "fn") == ["yes5", "yes6"]
+    assert items_in_cell(Scope(study, yes_no(study).origin.selection), study.runs[0], "fn") == ["yes5", "yes6"]
 
 
 def test_without_extracted_answers_the_verdict_tells_what_was_said(tmp_path):
@@ -167,3 +167,41 @@ def test_reviews_reach_the_confusion_counts_and_the_margins(tmp_path):
     assert (result.counts.overridden, result.counts.excluded) == (2, 1)
     assert margins(study).table["mean"].tolist() == [2]
     assert "1 item excluded" in str(margins(study).counts)
+
+
+def test_a_change_in_rank_is_of_the_items_that_both_runs_ranked(tmp_path):
+    ranks = {"original": [1, 3, 500, 2], "black_mask": [2, 6, None, None]}
+    rows = [sample(n, name, target_rank=rank) for name, own in ranks.items() for n, rank in enumerate(own)]
+    row = target_rank(open_study(write(tmp_path / "m.jsonl", rows))).table.iloc[1]
+    assert (row["mean_rank_change"], row["median_rank_change"]) == (1, 1)
+
+
+def test_a_request_that_failed_is_no_missing_rank(tmp_path):
+    rows = results([1, 1, None], target_rank=[1, 2, None], error=[None, None, "timed out"])
+    for model in "ab":
+        write(
+            tmp_path / f"{model}.jsonl",
+            [row | {"target_rank": row["target_rank"] and 1 + ord(model) % 2} for row in rows],
+        )
+    study = open_study(tmp_path)
+    assert target_rank(study).table["mrr"].tolist() == [1 / 2, 1]
+    assert target_rank(study, errors="wrong").table["mrr"].tolist() == pytest.approx([1 / 3, 2 / 3])
+
+
+def test_a_fall_without_a_severity_is_not_denied(tmp_path):
+    verdicts = {"clean": [1] * 40, "blur=1": [1] * 39 + [0], "no_image": [1] * 10 + [0] * 30}
+    rows = [row for name, each in verdicts.items() for row in results(each, condition=name)]
+    finding = degradation(open_study(write(tmp_path / "m.jsonl", rows))).finding
+    assert "loses 75.0 points under no_image" in finding and "1 of the 2 comparisons" in finding
+
+
+def test_a_cell_of_shared_items_opens_those_alone(tmp_path):
+    rows = [sample(n, "original") for n in range(4)] + [sample(n, "black_mask") for n in range(2)]
+    study = open_study(write(tmp_path / "m.jsonl", rows))
+    result = yes_no(study, shared=True)
+    assert result.table["tp"][0] == 2
+    assert items_in_cell(Scope(study, result.origin.selection), study.runs[0], "tp", shared=True) == ["0", "1"]
+
+
+def test_mme_has_no_notes_of_other_benchmarks(demo):
+    assert mme(demo).notes == mme(demo, benchmark=DEMO).notes

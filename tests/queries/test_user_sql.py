@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from pathlib import Path
 
@@ -170,3 +171,21 @@ def test_an_export_never_replaces_a_result_file(tmp_path, capsys):
     assert source.read_bytes() == before
     again = ["export", str(tmp_path / "runs"), "-o", str(tmp_path / "runs/study.duckdb")]
     assert [main(again), main(again), main([*again, "--replace"])] == [0, 2, 0]
+
+
+def test_totals_have_one_row_a_run_whatever_the_grouping(tmp_path):
+    def counts(times):
+        block = {"n_pos": 5, "tp": 4, "fp": 2, "tn": 3, "fn": 1, "n_total": 10, "n_valid": 10}
+        return {"normal": {name: value * times for name, value in block.items()} | {"neg_acc": 0.6}}
+
+    totals = {"overall": counts(2), "per_category": {"color": counts(1), "count": counts(1)}}
+    study = open_study(write(tmp_path / "m" / "mme_evaluation_results.json", totals))
+    assert rows(Scope(study, Selection(by="category")), "SELECT n, correct FROM totals") == [[20, 14]]
+
+
+def test_the_tables_of_a_killed_process_do_not_pile_up(scope, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    old, recent = (write(tmp_path / f"evalsight-sql-{name}" / "runs.parquet", "x").parent for name in "ab")
+    os.utime(old, (0, 0))
+    tables_of(scope)
+    assert recent.exists() and not old.exists()

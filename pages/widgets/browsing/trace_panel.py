@@ -11,7 +11,6 @@ from ....data.wording import count
 from ....figures.pictures import encoded
 from ....figures.replay import Sight, cue_coverage, is_replayable, replay
 from ....queries.item_details import Item, Reply, replies_to
-from ....queries.tool_calls import has_traces
 from .. import state
 from ..text import say, tag
 from ..view import View
@@ -29,7 +28,7 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
     traces = _with_views(replies)
     if not traces:
         models = view.selection.model
-        runs = [run for run in view.all_runs if (not models or run.model in models) and has_traces(view.study, run)]
+        runs = [run for run in view.all_runs if (not models or run.model in models) and run.has_tool_calls]
         traces = _with_views(replies_to(view.scope.of_runs(runs), item.item)) if runs else []
         if not traces or not state.switch("Replay the tool calls of other conditions", "replay"):
             return
