@@ -46,9 +46,14 @@ ROLES = {
 VERDICTS = _names(
     "is_correct correct true_false hit verdict judgement judgment correctness success passed is_right if_right"
 )
-SCORES = (*VERDICTS, *_names("score accuracy acc exact_match em grade match accuracy_reward reward f1 anls"))
+SCORES = (*VERDICTS, *_names("score accuracy acc exact_match em grade match accuracy_reward acc_reward reward f1 anls"))
 JUDGE_GROUPS = (*VERDICTS, "verdicts", "judges", "judgements", "judgments")  # objects of judge -> verdict
 METRIC_GROUPS = ("scores", "metrics")
+# In the name of a number that may lie between 0 and 1, and yet is no share of right answers.
+SIDE_FIGURE = re.compile(
+    r"(^|_)(?!.*_(acc|accuracy|correct)$)"
+    r"(latency|seconds|time|duration|energy|joules|cost|tokens|confidence|prob|probability|entropy|wer|cer|loss)(_|$)"
+)
 
 MEASURES = {
     "tokens": _names(

@@ -13,9 +13,9 @@ from ..data.catalog import Catalog, Run
 from .arrow import pc
 from .finding import Listing
 from .frames.packed import plain_name
+from .misnamed import doubts
 from .parts import Part
 from .rows import column
-from .same_verdicts import with_same_verdicts
 from .settings import Settings
 from .source import RunInfo
 from .twins import without_twins
@@ -27,16 +27,12 @@ _SHARD = re.compile(
 )
 _MOST_OVERLAP = 0.02  # a distributed sampler pads its shards with a few items
 _SUBJECT_ID = r"^(?:dev|val|validation|test)_({})_\d+$"
-_SAME_VERDICTS = (
-    "Its 'correct' is the same, item for item, in a run with other replies. If it holds the right answers and no "
-    "verdicts, map it as the reference and pick a rule on the Files page; else map it as the score."
-)
 
 
 def named(parts: Sequence[Part], listing: Listing, settings: Settings) -> list[Part]:
     parts = _with_subjects_joined(_with_shards_joined(without_twins(parts, settings), listing))
-    doubted = with_same_verdicts([part for part in parts if settings.of(part.source).columns.score is None])
-    parts = [_with_runs(part, part.about.runs, _SAME_VERDICTS, True) if part in doubted else part for part in parts]
+    doubted = doubts(parts, settings)
+    parts = [_with_runs(part, part.about.runs, doubted[part], warn=True) if part in doubted else part for part in parts]
     parts = _with_subject_facet(parts)
     return [_with_roles(_with_names(part, settings), settings) for part in parts]
 

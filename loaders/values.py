@@ -20,7 +20,12 @@ _WORDS = dict.fromkeys(_RIGHT, 1.0) | dict.fromkeys(_WRONG, 0.0)
 _NO_VALUE = {"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "–"}
 # A letter is a verdict only if the whole column keeps to one such alphabet, and shows the second letter of it:
 # C alone could be a grade, or the third option.
-_ALPHABETS = ({"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0}, {"n": 0.0, "y": 1.0}, {"f": 0.0, "t": 1.0})
+_ALPHABETS = (
+    {"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0},
+    {"n": 0.0, "y": 1.0},
+    {"f": 0.0, "t": 1.0},
+    {"f": 0.0, "p": 1.0},
+)
 _MOST_VERSIONS = 24  # more distinct numbers than this are measurements, however they are padded
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 _PLAIN = r"^-?(0|[1-9]\d{0,30})(\.\d{1,40})?(e[-+]?\d{1,2})?$"
@@ -178,6 +183,8 @@ def as_score(
     words = {text: _word(text) for text in tally}
     scores = {text: stated[word] for text, word in words.items() if word in stated}
     numbers = _numbers_of({text: word for text, word in words.items() if word not in stated}, scale)
+    if not scale and set(numbers.values()) <= {0, 100}:
+        numbers = {text: number / 100 for text, number in numbers.items()}
     # On a scale of 1 to 5, or of -1 and 1, a 1 does not mean what it means here.
     above = sum(tally[text] for text, number in numbers.items() if number > 1)
     rescaled = above > max(0.01 * sum(tally.values()), 1) or set(numbers.values()) == {-1, 1}

@@ -27,7 +27,7 @@ _READ_COLUMNS = (
     Column("reply", "Reply"),
     Column("score", "Score", "number"),
 )
-_FIRST_ROWS = 8
+_FIRST_ROWS, _LONGEST_CELL = 5, 110
 _OUTCOMES = {"failed": "failed", "warning": "loaded with a warning", "loaded": "loaded", "skipped": "skipped"}
 
 
@@ -61,17 +61,25 @@ def first_responses(study: Study, part: int, selection: Selection) -> Table:
             ORDER BY response
             LIMIT {_FIRST_ROWS}
         )
-        SELECT response, id, run, left(question, 300) AS question, reference, score
+        SELECT response, id, run, question, reference, score
         FROM first JOIN items USING (item) JOIN questions USING (item)
         ORDER BY response
         """,
         part=part,
     )
     replies = study.replies(frame["response"])
-    frame["reply"] = [(replies[response]["reply"] or "")[:300] or None for response in frame["response"]]
+    frame["reply"] = [replies[response]["reply"] for response in frame["response"]]
+    for name in ("question", "reference", "reply"):
+        frame[name] = [_start(text) for text in frame[name]]
     frame["run"] = [study.label(study.runs[run]) for run in frame["run"]]
     filled = tuple(column for column in _READ_COLUMNS if column.name == "score" or frame[column.name].notna().any())
     return Table("The first rows, as they were read", frame, filled)
+
+
+def _start(text: object) -> str | None:
+    if not isinstance(text, str) or not text:
+        return None
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL].rstrip()}…"
 
 
 def runs_in(study: Study, part: int) -> list[Run]:

@@ -13,11 +13,13 @@ from ..arrow import pc
 from ..frames.frame import RECORD_KEY, Frame, Key
 from ..names import normal
 from ..values import as_text
-from .verdicts import Scores, by_content, confirmed, doubts
+from .score_names import Scores, by_name
+from .verdicts import by_content, confirmed, doubts
 
 _NESTED_ROLES = ("question", "reference", "picture", "options")  # also looked for inside objects
 _CONTENT = ("text", "content", "value", "path", "message")  # the field that an object stands for
 _HOLDERS = ("result", "results", "output", "prediction", "inference", "generation")  # objects that may hold the reply
+_LISTED_REPLIES = ("responses", "completions")
 _GRADES = (("model",), ("content",), ("score",))
 
 
@@ -133,36 +135,51 @@ def _roles(frame: Frame, keys: dict[Key, Key], chosen: dict[str, list[Key]]) -> 
         free = {name: key for name, key in keys.items() if key not in roles.values()}
         if key := _first(free, wanted, nested=role in _NESTED_ROLES):
             roles[role] = key
+    _add_replies(frame, keys, roles)
+    _correct_ids(frame, keys, roles, chosen)
+    return {role: key for role, key in roles.items() if chosen.get(role) != []}
 
+
+def _add_replies(frame: Frame, keys: dict[Key, Key], roles: dict[str, Key]) -> None:
+    """Those whose names mean a reply only in some company."""
     held = {name[1:]: key for name, key in keys.items() if name[0] in _HOLDERS and key not in roles.values()}
     if "reply" not in roles and (key := _first(held, names.ROLES["reply"])):
         roles["reply"] = key
-    if "item" not in roles and "item" not in chosen and "repeat" not in chosen and "repeat" in roles:
-        numbers_samples = normal(roles["repeat"][-1]).startswith("sample_")
-        if numbers_samples and _distinct(frame, roles["repeat"]) == frame.size:
-            roles["item"] = roles.pop("repeat")
-    # A `setting` that never varies for an item describes the item, as indoors and outdoors do.
-    if "condition" not in chosen and normal(roles.get("condition", ("",))[-1]) == "setting":
-        varied = _distinct(frame, roles["condition"]) > 1
-        if varied and all(_distinct(frame, roles.get(role)) == frame.size for role in ("item", "question")):
-            del roles["condition"]
     # `answer` beside a reference is the model's; so is `text` beside a prompt, as LLaVA writes it.
     answer, text = keys.get(("answer",)), keys.get(("text",))
     if answer and answer not in roles.values():
         roles.setdefault("answer" if "reply" in roles else "reply", answer)
     if text:
         roles.setdefault("reply" if "question" in roles else "question", text)
+    for name in _LISTED_REPLIES:
+        if (key := keys.get((name,))) and ("repeat" in roles or pa.types.is_list(frame.columns[key].type)):
+            roles.setdefault("reply", key)
 
-    # A key is the id, unless it only numbers the records.
-    if RECORD_KEY in frame.columns and "item" not in roles:
-        roles["item"] = RECORD_KEY
+
+def _correct_ids(frame: Frame, keys: dict[Key, Key], roles: dict[str, Key], chosen: dict[str, list[Key]]) -> None:
+    """How often its values repeat can show that a column does not tell apart what its name says."""
+
+    def distinct(role: str) -> int:
+        return _distinct(frame, roles.get(role))
+
+    numbers_samples = "repeat" in roles and normal(roles["repeat"][-1]).startswith("sample_")
+    unsettled = "item" not in roles and not chosen.keys() & {"item", "repeat"}
+    if numbers_samples and unsettled and distinct("repeat") == frame.size:
+        roles["item"] = roles.pop("repeat")
+    # A `setting` that never varies for an item describes the item, as indoors and outdoors do.
+    is_setting = "condition" not in chosen and normal(roles.get("condition", ("",))[-1]) == "setting"
+    if is_setting and distinct("condition") > 1 and distinct("item") == distinct("question") == frame.size:
+        del roles["condition"]
+    if RECORD_KEY in frame.columns:
+        roles.setdefault("item", RECORD_KEY)
     # Where a file holds several runs, an `id` that never repeats names the response and not the item.
-    several = any(_distinct(frame, roles.get(role)) > 1 for role in ("model", "condition", "repeat", "rater"))
-    if several and "item" not in chosen and _distinct(frame, roles.get("item")) == frame.size:
+    several = any(distinct(role) > 1 for role in ("model", "condition", "repeat", "rater"))
+    if several and "item" not in chosen and distinct("item") == frame.size:
         others = (keys.get((name,)) for name in names.ROLES["item"])
         if key := next((key for key in others if 1 < _distinct(frame, key) < frame.size), None):
-            roles = {role: each for role, each in roles.items() if each != key} | {"item": key}
-    return {role: key for role, key in roles.items() if chosen.get(role) != []}
+            for role in [role for role, each in roles.items() if each == key]:
+                del roles[role]
+            roles["item"] = key
 
 
 def _distinct(frame: Frame, key: Key | None) -> int:
@@ -175,11 +192,11 @@ def _distinct(frame: Frame, key: Key | None) -> int:
 def _likely_scores(
     frame: Frame, keys: dict[Key, Key], roles: dict[str, Key], settings: FileSettings
 ) -> tuple[Scores, dict[str, Key]]:
-    scores, others = _scores(keys, roles), {}
+    scores, others = by_name(keys, roles), {}
     taken = {key for role, key in roles.items() if role != "judge"}
     if list(scores) == [("success", "")] and "reply" in roles:  # it must not hide a verdict of a less usual name
         rest = {name: key for name, key in keys.items() if name[0] != "success" and key not in taken}
-        scores |= _scores(rest, roles) or by_content(frame, rest.values(), True)
+        scores |= by_name(rest, roles) or by_content(frame, rest.values(), True)
     if not settings.values and not settings.scale:
         scores, others = confirmed(frame, scores, roles)
     if not scores and roles.keys() & {"reply", "question"}:
@@ -187,31 +204,3 @@ def _likely_scores(
         free = (key for name, key in keys.items() if key not in taken and ("reply" in roles or name == ("result",)))
         scores = by_content(frame, free, "reply" in roles)
     return scores, others
-
-
-def _scores(keys: dict[Key, Key], roles: dict[str, Key]) -> dict[tuple[str, str], Key]:
-    """In order of preference: plain verdicts and scores, objects of judges or metrics, then names like `llm_score`."""
-    scores: dict[tuple[str, str], Key] = {}
-    heads = {name[0] for name in keys}
-    for head in filter(heads.__contains__, (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS)):
-        inner = {name[1:]: key for name, key in keys.items() if name[0] == head and len(name) > 1}
-        own = None if head in names.METRIC_GROUPS else _first(inner, ("value", *names.SCORES))
-        if own:
-            scores[head, ""] = own
-        elif inner:
-            for name, key in inner.items():
-                if len(name) == 1 or name[-1] in ("value", *names.SCORES):
-                    scores.setdefault((head, key[1]) if head in names.JUDGE_GROUPS else (key[1], ""), key)
-        elif (head,) in keys:
-            scores[head, ""] = keys[head,]
-    if not scores and "metric" in roles and "item" in roles and ("value",) in keys:
-        return {("value", ""): keys["value",]}
-    if scores or "reply" not in roles:
-        return scores
-    judged = ("judge", "llm", "gpt", "eval", "evaluation", "grader", "final", "answer", "result")
-    return {
-        ("_".join(name), ""): key
-        for name, key in keys.items()
-        if (words := "_".join(name).split("_"))[-1] in names.SCORES
-        and (words[-1] in names.VERDICTS or words[0] in judged)
-    }

@@ -5,24 +5,17 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from .. import names
 from ..arrow import Cells, mask, pc, present
 from ..frames.frame import Frame, Key
 from ..names import normal
 from ..values import as_error, as_label, as_score, as_text
-
-Scores = dict[tuple[str, str], Key]  # by (metric, judge)
+from .score_names import Scores, is_no_verdict
 
 _JUDGING = re.compile(r"(^|_)(judge|judged|eval|evaluation|grader|correct|right)(_result|_label|_output)?$")
 _OF_THE_ITEM = re.compile(r"^(has|needs?|use|requires?|for|in|top|bottom|upper|lower|left)_")
-# These tell whether a reply came and could be read, and nothing of whether it is right.
-_OF_THE_PIPELINE = re.compile(
-    r"(format|json|syntax)_(is_)?(correct|success|passed)|(pars|extract|api|request|call|inference|generation).*_success"
-)
-_SECONDARY = re.compile(
-    r"(^|_)format|^(judge|eval|grad|result).*_success$|^(original|initial|baseline|previous)_"
-)  # never the default, given a choice
 _OUTCOMES = ("result", "outcome", "status")
 _PLAIN_VERDICTS = {"correct", "incorrect", "wrong"}
 _EVIDENCE = ("reply", "answer", "reference", "error")
@@ -33,6 +26,7 @@ _NOT_SCORED = {
     "either": "'correct' and the replies have two values, so it may be the verdict or the reference; map it as one",
     "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
     "confidence": "'score' is a fraction where the reply equals the reference, so it was taken for a confidence",
+    "options": "its lists of scores each add up to 1, so they were taken to be those of the options",
     "probability": "'score' is a fraction beside labels of yes and no, so it may be a probability; if not, map it",
 }
 _UNSURE = "'correct' was taken for the verdict, but beside replies of two values it may be the reference; map it as one"
@@ -43,8 +37,10 @@ _SAMPLED = 5000  # rows
 
 def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
     """The scores that bear out their names; and the other columns, by what they turn out to be."""
-    ordered = sorted(scores, key=lambda name: bool(_SECONDARY.search(name[0].lower())))
-    scores = {name: scores[name] for name in ordered if not _OF_THE_PIPELINE.fullmatch(name[0])}
+    sampled = "reply" in roles and pa.types.is_list(frame.columns[roles["reply"]].type)
+    if not sampled and (shares := [name for name, key in scores.items() if _is_distribution(frame.columns[key])]):
+        kept, others = confirmed(frame, {name: key for name, key in scores.items() if name not in shares}, roles)
+        return kept, others | {"options": scores[shares[0]]}
     suspects = {name for name, _ in scores} & {"grade", "success", "score", "correct"}
     if list(scores) == [("correct", "")] and (doubt := _may_be_reference(frame, scores["correct", ""], roles)):
         return scores if doubt == "unsure" else {}, {doubt: scores["correct", ""]}
@@ -116,6 +112,16 @@ def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> Lite
     return "unsure" if echoes else None
 
 
+def _is_distribution(cells: Cells) -> bool:
+    """A list that adds up to 1 in every row holds the options' probabilities, or marks the right one."""
+    if not pa.types.is_list(cells.type):
+        return False
+    lists = cells.slice(0, _SAMPLED).drop_null()
+    values = np.asarray(pc.fill_null(as_score(pc.list_flatten(lists))[0], 0.0))
+    sums = np.bincount(pc.list_parent_indices(lists), values, len(lists))
+    return len(lists) >= _FEWEST_MATCHES and len(values) >= 2 * len(lists) and np.allclose(sums, 1, atol=0.02)
+
+
 def _is_status(frame: Frame, success: Cells, roles: dict[str, Key], others: list[Cells]) -> bool:
     """`success` often says only that the call of the model returned."""
     fine = mask(pc.equal(success, 1))
@@ -162,7 +168,7 @@ def by_content(frame: Frame, keys: Iterable[Key], has_replies: bool) -> Scores:
         if name not in _OUTCOMES and (
             not _JUDGING.search(name)
             or _OF_THE_ITEM.match(name)
-            or _OF_THE_PIPELINE.fullmatch(name)
+            or is_no_verdict(name)
             or name in names.KNOWN - {"judge", "grader"}
         ):
             continue

@@ -14,13 +14,13 @@ from ..plain import item_files
 from ..plain.chats import with_plain_texts
 from ..plain.held_pictures import with_named_pictures
 from ..plain.layout import Layout, column_name, column_named, layout_of
+from ..plain.remarks import without_remarks
 from ..plain.reshaping import (
     models_by_column,
     sheets_as_models,
     spread_scores,
     stacked_models,
     with_repeats,
-    without_remarks,
 )
 from ..plain.tabular import tabulate
 from ..source import BadFile, Parsed, Source, skipped

@@ -230,3 +230,12 @@ def test_reruns_that_share_a_task_id_are_runs_and_a_retried_log_is_not(tmp_path)
         samples = [{"id": i, "scores": {"match": {"value": grade}}} for i, grade in enumerate(grades)]
         write(tmp_path / f"{day}.json", {"status": status, "eval": spec, "samples": samples})
     assert tally(tmp_path) == {"sim (2026-01-02 10:00:00)": (1, 2, 0), "sim (2026-01-03 10:00:00)": (2, 2, 0)}
+
+
+def test_an_invalidated_sample_is_unscored_and_a_fallback_is_told(logs, tmp_path):
+    log = json.loads((logs / "json" / "log.json").read_text())
+    log["samples"][0]["invalidation"] = {"author": "sim", "reason": "The sandbox was down."}
+    log["samples"][1]["model_fallbacks"] = [{"model": "sim", "fallback_model": "smaller", "count": 1}]
+    path = write(tmp_path / "log.json", log)
+    assert tally(path) == {"mockllm/model": (2.5, 7, 1)}
+    assert "served by another model" in reports(path)["log.json"].message

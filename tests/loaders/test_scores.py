@@ -128,3 +128,47 @@ def test_mapping_the_score_makes_a_run_of_what_looks_like_a_summary(tmp_path):
     write(tmp_path / "m.csv", "id,accuracy\nkettle,0.25\nladder,0.75\n")
     write(tmp_path / "evalsight.toml", '[files."m.csv"]\ncolumns.score = "accuracy"')
     assert tally(tmp_path) == {"m": (1, 2, 0)}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        lambda right: {"verdict": {"label": "correct" if right else "incorrect", "confidence": 0.9}},
+        lambda right: {"metrics": {"latency": 0.3, "precision": 0.1, "accuracy": right}},
+        lambda right: {"reward": 1.0, "format_reward": 1.0, "acc_reward": right},
+        lambda right: {"match": True, "answer_correct": right},
+        lambda right: {"score": 2 + 3 * right, "judge_correct": right},
+        lambda right: {"top5_correct": True, "top1_correct": right},
+        lambda right: {"gt_correct": True, "pred_correct": right},
+        lambda right: {"score": 100 * right},
+        lambda right: {"verdict": "FP"[right]},
+    ],
+)
+def test_the_default_score_is_the_one_about_being_right(tmp_path, fields):
+    rows = [{"id": i, "response": "x"} | fields(i < 2) for i in range(8)]
+    assert tally(write(tmp_path / "m.jsonl", rows)) == {"m": (2, 8, 0)}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"metrics": {"time": 0.3, "cer": 0.1}},
+        {"scores": {"A": 0.7, "B": 0.3}},
+        {"scores": [0.7, 0.2, 0.1]},
+        {"correct": [False, True, False]},
+        {"not_correct": True},
+        {"hallucination_judge": True},
+    ],
+)
+def test_numbers_from_0_to_1_that_are_no_scores(tmp_path, fields):
+    assert tally(write(tmp_path / "m.jsonl", [{"id": i, "response": "x"} | fields for i in range(8)])) == {
+        "m": (0, 0, 8)
+    }
+
+
+@pytest.mark.parametrize(("own", "status"), [(True, "warning"), (False, "loaded")])
+def test_an_answer_column_that_holds_the_models_answers(tmp_path, own, status):
+    for name, step in (("alder", 3), ("birch", 4)):
+        rows = [{"id": i, "answer": name if own and i % step == 0 else i, "correct": i % step > 0} for i in range(30)]
+        write(tmp_path / f"{name}.jsonl", rows)
+    assert [each.status for each in reports(tmp_path).values()] == [status] * 2

@@ -242,3 +242,9 @@ def test_subjects_in_ids_are_a_facet_unless_a_table_states_them(tmp_path, stated
     write(tmp_path / "items.jsonl", [row | ({"subject": row["question"][:3]} if stated else {}) for row in table])
     art, maths = ("Art", "Mat") if stated else subjects
     assert tally(tmp_path, keys=("group",), by="subject") == {art: (0, 3, 0), maths: (3, 3, 0)}
+
+
+def test_a_list_of_responses_goes_with_its_list_of_scores(tmp_path):
+    path = write(tmp_path / "m.jsonl", [{"id": i, "responses": ["a", "b"], "scores": [1, 0]} for i in range(6)])
+    assert tally(path) == {"m": (6, 12, 0)}
+    assert set(open_study(path).sql("FROM replies")["reply"]) == {"a", "b"}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from ....data.wording import count, listing
@@ -44,20 +45,12 @@ def read(source: Source) -> Parsed:
     # Samples are stored in the order in which they finished.
     responses.sort(key=lambda each: (len(each.item) if each.item.isdecimal() else 0, each.item, each.epoch))
     values, strange = read_values(log, responses)
-    scores = {name: each for name, each in values.items() if is_score(each)}
-    measures = {name: each for name, each in values.items() if name not in scores}
     headlines = known(headlines_of(log, [each.item for each in responses], values))
     message, mismatches = checked(headlines, "the log's own results")
-
-    notes = _notes(log, responses)
-    problems += [*strange, *mismatches, *embedded.problems()]
-    if state:
-        cause = f" ({log.error.message[:200]})" if log.error else ""
-        problems.append(f"the run {state}{cause}; the {count(len(responses), 'sample')} that it has were read")
-    elif log.results and (total := log.results.total_samples or 0) > len(responses):
-        problems.append(f"it holds {count(len(responses), 'sample')} where its results count {total:,}")
-    if failed := sum(each.error is not None for each in responses):
-        problems.append(f"{count(failed, 'sample')} ended in an error")
+    invalidated = np.array([each.invalidated for each in responses])
+    scores = {name: np.where(invalidated, np.nan, each) for name, each in values.items() if is_score(each)}
+    measures = {name: each for name, each in values.items() if name not in scores}
+    problems += [*strange, *mismatches, *embedded.problems(), *_shortcomings(log, responses)]
     if measures:
         problems.append(f"the values of {listing(map(repr, measures))} go beyond 0 to 1, so they are kept as measures")
     if not scores:
@@ -71,7 +64,7 @@ def read(source: Source) -> Parsed:
         setting=_setting(log),
         tag=log.eval.created[:19].replace("T", " ") or None,
         identity=_identity(log, sorted(values)),
-        note="\n".join(notes),
+        note="\n".join(_notes(log, responses)),
         headlines=headlines,
     )
     return Parsed([report(source.path, len(responses), message, problems)], [run], rows, embedded.pictures)
@@ -114,6 +107,22 @@ def _columns(path: Path, responses: Sequence[Response]) -> Columns:
         "seconds": numbers(each.seconds for each in responses),
     }
     return columns | picture_columns([each.pictures for each in responses]) | number_columns({}, measures)
+
+
+def _shortcomings(log: Log, responses: Sequence[Response]) -> list[str]:
+    problems: list[str] = []
+    size = count(len(responses), "sample")
+    if state := _UNFINISHED.get(log.status):
+        cause = f" ({log.error.message[:200]})" if log.error else ""
+        problems.append(f"the run {state}{cause}; the {size} that it has were read")
+    elif log.results and (total := log.results.total_samples or 0) > len(responses):
+        problems.append(f"it holds {size} where its results count {total:,}")
+    marked = {
+        "ended in an error": sum(each.error is not None for each in responses),
+        "marked as invalid left unscored": sum(each.invalidated for each in responses),
+        "had a call served by another model than the one asked for": sum(each.fell_back for each in responses),
+    }
+    return problems + [f"{count(number, 'sample')} {what}" for what, number in marked.items() if number]
 
 
 def _notes(log: Log, responses: Sequence[Response]) -> list[str]:

@@ -77,6 +77,8 @@ class Sample(Struct, gc=False):
     metadata: dict[str, Any] | list[Any] | None = None  # R writes an empty object as []
     total_time: float | None = None
     error: Fault | None = None
+    invalidation: Any = None
+    model_fallbacks: Any = None
     attachments: Raw = Raw(b"null")
     transcript: Transcript | None = None  # where older logs keep their attachments
 

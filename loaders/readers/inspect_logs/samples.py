@@ -32,6 +32,8 @@ class Response(Struct, gc=False):
     metadata: dict[str, Any]
     usage: Usage
     seconds: float | None
+    invalidated: bool
+    fell_back: bool  # another model served one of its calls
 
 
 def response_of(sample: Sample, embedded: Embedded) -> Response:
@@ -68,6 +70,8 @@ def response_of(sample: Sample, embedded: Embedded) -> Response:
         metadata=sample.metadata if isinstance(sample.metadata, dict) else {},
         usage=output.usage or _NO_USAGE,
         seconds=sample.total_time,
+        invalidated=bool(sample.invalidation),
+        fell_back=bool(sample.model_fallbacks),
     )
 
 

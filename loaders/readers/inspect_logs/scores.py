@@ -23,6 +23,7 @@ _SPREAD = re.compile(r"std|^var$|^ci(_|$)")
 _REDUCERS: dict[str, Callable[[list[float]], float]] = {
     "mean": lambda scores: sum(scores) / len(scores),
     "max": max,
+    "min": min,
     "median": statistics.median,
     "mode": statistics.mode,
 }

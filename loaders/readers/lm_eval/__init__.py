@@ -117,7 +117,7 @@ def _run(tasks: Sequence[Task], scored: Sequence[Scored], summary: Summary) -> R
     notes = [note for each in scored for note in each.notes]
     subtasks = summary.leaves(group) if group else [first.name]
     sizes = [summary.size(name, "original") or 0 for name in subtasks]
-    if sum(task.size for task in tasks) < sum(sizes):
+    if benchmark and sum(task.size for task in tasks) < sum(sizes):
         among = f", in {len(tasks)} of its {len(subtasks)} subtasks" if len(tasks) < len(subtasks) else ""
         notes.append(partial_note(benchmark, sum(sizes), among))
     shots = summary.shots(first.name)

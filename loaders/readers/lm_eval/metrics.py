@@ -1,7 +1,6 @@
 """A task's metrics as scores. A metric is a number, or an object with a verdict or the means to one."""
 
 import itertools
-import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from ....data.catalog import Headline
 from ...harness import rules
 from ...harness.columns import is_score, numbers, texts
 from ...harness.headlines import fraction, hallusion_figures, mean, mme_points, stated_only, yes_no_figures
+from ...names import SIDE_FIGURE
 from ...rows import column
 from .objects import ANSWERS, REFERENCES, Scored, as_figure, field_of, mean_of_groups, objects_in, verdicts_in
 from .samples import Record, Task
@@ -17,7 +17,6 @@ from .summary import Summary, metric_name
 
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "input"}
 _NOT_METRICS |= {"input_media", "token_counts", "submission", "doc_hash", "prompt_hash", "target_hash"}
-_COST = re.compile(r"(^|_)(latency|seconds|time|energy|joules|cost|confidence|wer|cer|loss)(_|$)")
 _POPE = {"pope_f1_score": "F1", "pope_precision": "precision", "pope_recall": "recall"}
 _MME = {"mme_perception_score": "perception", "mme_cognition_score": "cognition"}
 _MME_OLD = {"mme_percetion_score": "perception"}  # as lmms-eval spelt it until 2024
@@ -81,7 +80,7 @@ def _values(task: Task, listed: list[str]) -> dict[str, list[Any]]:
 
 def _is_side_figure(name: str) -> bool:
     """With no summary to order the metrics, one that is not about being right must not become the default."""
-    return bool(_COST.search(name) or "format" in name)
+    return bool(SIDE_FIGURE.search(name) or "format" in name)
 
 
 def _score_metric(name: str, cells: list[Any], stated: float | None, settings: Record, scored: Scored) -> None:
@@ -96,7 +95,7 @@ def _score_metric(name: str, cells: list[Any], stated: float | None, settings: R
     if (
         not is_score(found)
         or settings.get("higher_is_better") is False
-        or (not settings and stated is None and _COST.search(name))
+        or (not settings and stated is None and SIDE_FIGURE.search(name))
     ):
         scored.measures[name] = found
         headline = Headline(

@@ -57,9 +57,10 @@ class FileForm:
         st.subheader("Names, items and pictures", anchor=False)
         fields |= self._names() | self._attachments()
         skip = st.toggle("Skip: leave it out of the study", bool(self._held.skip), key=self._widget("skip"))
-        return fields | {
-            "skip": self.saved.skip if skip == bool(self._held.skip) else skip or (None if self.saved.skip else False)
-        }
+        if skip != bool(self._held.skip):
+            # Only a `false` overrides the skip of a wider key.
+            fields["skip"] = skip or (None if self.saved.skip else False)
+        return fields
 
     @property
     def _held(self) -> FileSettings:
@@ -126,20 +127,11 @@ class FileForm:
         scored = _as_list(columns.models) or _as_list(columns.score) or self._columns_now("score")
         if not (scored := [name for name in scored if name in self.look.rows]):
             return {"rule": rule}
-        ends = zip(
-            (worst_place, best_place),
-            ("Worst score", "Best score"),
-            self.saved.scale or (None, None),
-            self._held.scale or (0, 1),
-            strict=True,
-        )
-        scale = [self._number(place, label, label, value, f"{held:g}") for place, label, value, held in ends]
-        held = self._held.scale or (0, 1)
-        stated = (
-            None
-            if scale == [None, None]
-            else tuple(old if new is None else new for new, old in zip(scale, held, strict=True))
-        )
+        saved, held = self.saved.scale or (None, None), self._held.scale or (0, 1)
+        worst = self._number(worst_place, "Worst score", "Worst score", saved[0], f"{held[0]:g}")
+        best = self._number(best_place, "Best score", "Best score", saved[1], f"{held[1]:g}")
+        ends = (held[0] if worst is None else worst, held[1] if best is None else best)
+        stated = None if worst is None and best is None else ends
         return {"rule": rule, "scale": stated, "values": self._values(scored, bool(stated or self._held.scale))}
 
     def _number(self, place: Any, label: str, name: str, value: float | None, hint: str, **more: Any) -> float | None:
