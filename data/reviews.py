@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -35,16 +35,15 @@ class Reviews:
         self,
         found: Sequence[Path] = (),
         roots: Sequence[Path] = (),
-        sources: Callable[[], Sequence[Path]] = tuple,
         *,
         named: Path | None = None,
         instead: Path | None = None,
     ) -> None:
-        """`roots` are the folders that were opened, and `sources` gives the result file of each part.
+        """`roots` are the folders that were opened.
 
         `named` is the user's own choice, and the only file read. `instead` takes what would be written to the others.
         """
-        self.roots, self.sources, self.named = tuple(roots), sources, named
+        self.roots, self.named = tuple(roots), named
         self.elsewhere = named or instead
         beside = [*found, *(root / FILE_NAME for root in roots), *filter(None, [instead])]
         self.files = (named,) if named else tuple(dict.fromkeys(beside))

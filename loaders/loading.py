@@ -88,18 +88,17 @@ def load(found: Survey, progress: Progress | None = None, reviews: Path | None =
         except OSError as error:
             advice = "Free some space, or set EVALSIGHT_CACHE_DIR to another folder."
             raise EvalsightError(f"Cannot write the cache in {cache_folder()}: {error}. {advice}") from error
-    kept = _reviews(found, catalog, reviews)
+    kept = _reviews(found, reviews)
     return Study(catalog, tables, paths=found.paths, config=found.settings.config, version=found.version, reviews=kept)
 
 
-def _reviews(found: Survey, catalog: Catalog, named: Path | None) -> Reviews:
+def _reviews(found: Survey, named: Path | None) -> Reviews:
     roots = list(dict.fromkeys(path if path.is_dir() else path.parent for path in map(absolute, found.paths)))
     above = [file for root in roots for folder in root.parents if os.path.isfile(file := folder / FILE_NAME)]  # noqa: PTH113
     disposable = roots[0].is_relative_to(cache_folder())
     return Reviews(
         [*found.review_files, *above],
         roots,
-        functools.cache(lambda: [Path(source) for source in catalog.sources]),
         named=named and absolute(named),
         instead=data_folder() / "demo-reviews.jsonl" if disposable else None,
     )

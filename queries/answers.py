@@ -10,18 +10,10 @@ from .outcomes import PASS_MARK, outcomes
 from .scope import Scope
 
 
-def asks_yes_or_no(study: Study, benchmark: str) -> bool:
-    """Whether most of its items do."""
-    query = f"""
-        SELECT benchmark FROM items JOIN questions USING (item)
-        GROUP BY benchmark HAVING 2 * count({TRUTH}) > count(*)"""
-    return benchmark in study.lasting.get("yes/no benchmarks", lambda: set(study.sql(query)["benchmark"]))
-
-
 def _met(study: Study, benchmark: str) -> bool:
     runs = runs_of(study, benchmark)
     counted = any(each.confusion for run in runs for each in run.totals.tallies)
-    return counted or (any(map(is_scored, runs)) and asks_yes_or_no(study, benchmark))
+    return counted or (any(map(is_scored, runs)) and study.benchmarks[benchmark].yes_no)
 
 
 YES_NO = Need("scored answers to questions whose reference is yes or no, as in POPE and MME", _met, totals=True)

@@ -10,7 +10,6 @@ from ...data.study import Study
 from ...data.wording import count, listing
 from ...stats.intervals import effective_n, ratio, wilson
 from ..analysis import analysis
-from ..answers import asks_yes_or_no
 from ..interventions import in_order
 from ..needs import Need, runs_of
 from ..outcomes import PASS_MARK
@@ -43,7 +42,7 @@ def _is_mme(study: Study, benchmark: str) -> bool:
     category = study.facets(benchmark).get("category")
     named = bool(category and category.values and all(value.lower() in PART_OF for value in category.values))
     paired = any(run.clustered and run.metrics for run in runs_of(study, benchmark))
-    return named and paired and asks_yes_or_no(study, benchmark)
+    return named and paired and study.benchmarks[benchmark].yes_no
 
 
 MME = Need("answers to MME: its folder of text files, or a harness's samples", _is_mme)

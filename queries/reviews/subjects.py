@@ -43,9 +43,9 @@ def _rows(study: Study, query: str, **values: Any) -> list[Any]:
 
 def _runs_by_file(study: Study) -> dict[Path, list[Run]]:
     def find() -> dict[Path, list[Run]]:
-        sources, found = study.reviews.sources(), defaultdict[Path, list[Run]](list)
+        sources, found = study.catalog.sources, defaultdict[Path, list[Run]](list)
         for run, part in _rows(study, f"SELECT DISTINCT run, response >> {PART_SHIFT} FROM responses ORDER BY ALL"):
-            found[sources[part]].append(study.runs[run])
+            found[Path(sources[part])].append(study.runs[run])
         return dict(found)
 
     return study.lasting.get("runs by file", find)
@@ -88,10 +88,10 @@ def reply_subjects(study: Study, responses: Sequence[int]) -> list[tuple[Path, S
         SELECT response, run, id, reference, repeat, rater
         FROM responses JOIN items USING (item) JOIN questions USING (item)
         WHERE response IN (SELECT unnest($responses::BIGINT[]))"""
-    texts, sources = _texts(study, responses), study.reviews.sources()
+    texts, sources = _texts(study, responses), study.catalog.sources
     subjects: dict[int, tuple[Path, Subject]] = {}
     for response, number, name, reference, repeat, rater in _rows(study, query, responses=list(responses)):
-        run, source = study.runs[number], sources[response >> PART_SHIFT]
+        run, source = study.runs[number], Path(sources[response >> PART_SHIFT])
         file = study.reviews.home(source)
         item = (run.benchmark, name, reference_print(reference), relative(source, file))
         subjects[response] = file, Subject(*item, (), run.model, run.condition, repeat, rater, texts[response])

@@ -44,7 +44,8 @@ def export(scope: Scope, output: Path, names: Sequence[str] = (), replace: bool 
 
 def _check(study: Study, target: Path, replace: bool) -> None:
     real, given = target.resolve(), [path.resolve() for path in study.paths]
-    if target.exists() and any(each.exists() and target.samefile(each) for each in (*given, *study.reviews.sources())):
+    results = (*given, *map(Path, study.catalog.sources))
+    if target.exists() and any(each.exists() and target.samefile(each) for each in results):
         raise EvalsightError(f"{target} is one of the result files, which are never changed.")
     places = (real, target.parent.resolve() / target.name)
     if target.suffix.lower() == ".parquet" and any(place.is_relative_to(path) for place in places for path in given):
