@@ -87,6 +87,14 @@ class FigureStyle(Paper):
     significance: Shown = option("auto", "significance marks")
     line: tuple[str, ...] = option((), "a reference line: chance, people, or one of your own", "LABEL[=NUMBER]")
 
+    @property
+    def height(self) -> float | None:
+        return length(self.figure_height, "--figure-height", 50, 3000) if self.figure_height else None
+
+    @property
+    def needs_axis(self) -> bool:
+        return bool(self.line) or (self.axis_min, self.axis_max) != (None, None)
+
 
 @dataclass(frozen=True)
 class ItemsStyle(Paper):

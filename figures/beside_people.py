@@ -6,9 +6,10 @@ import pandas as pd
 
 from ..data.catalog import HUMANS
 from ..data.result import Result
-from .forms import Chart, dot_intervals
+from .dots import dot_intervals
 from .labels import in_display_order, names, panels, plotted
 from .look import Look
+from .pieces import Chart
 from .tables import cell
 
 

@@ -8,13 +8,14 @@ from ..data.errors import EvalsightError
 from ..data.interventions import ENTITY_KINDS
 from ..data.result import Result, Table
 from ..data.wording import percent
-from .forms import Chart, Unit, dot_intervals, grouped_bars, heat_map
+from .dots import dot_intervals, dot_panels, too_tall
+from .forms import grouped_bars
+from .heat import heat_map
 from .labels import in_display_order, names, panels, plotted
-from .look import Look
-from .panels import dot_panels, too_tall
+from .look import MOST_SERIES, Look
+from .pieces import Chart, Unit
 from .run_rows import tested
 
-_MOST_BARS = 7  # in a group: more colours than this cannot be told apart
 PLACE = ("benchmark", "within", "group")
 
 
@@ -37,7 +38,7 @@ def rates(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate") -> Ch
     rows = rows.assign(panel=panels(rows, look, (*PLACE, "items_asked")))
     if (alike := rows["condition"].nunique() == 1) or rows["model"].nunique() == 1:
         return dot_intervals(rows.assign(label=rows["series" if alike else "label"]), look, title, unit)
-    if rows["model"].nunique() <= _MOST_BARS:
+    if rows["model"].nunique() <= MOST_SERIES:
         return grouped_bars(rows, look, title, unit)
     return heat_map(rows.assign(column=rows["label"], label=rows["series"]), look, title, unit=unit)
 

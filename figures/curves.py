@@ -11,7 +11,6 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
-from ..data.styling import PAGE_HEIGHT
 from .fonts import wrap
 from .look import ACCENT, GREY, Look
 from .pieces import (
@@ -30,7 +29,8 @@ from .pieces import (
 )
 from .slots import quoted, slots, values
 
-_NARROWEST = 13  # ems: the least width of a panel
+_NARROWEST, _SQUEEZED = 13, 7.5  # ems: the least width of a panel; and when they would not fit a page
+_LOWEST = 4.2  # ems, of its plot
 _DASHES = ([1, 0], [4, 2], [1, 1.5], [6, 2, 1, 2])
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
 
@@ -70,28 +70,43 @@ def lines(
     y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width) + look.em(2)), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)
+    aside: dict[str, Any] = {}
+    whiskers = "low" in rows and (spread == "whiskers" or not joined)
+    if whiskers and not look.on_screen and (shifts := _shifts(rows, look)).any():
+        rows, aside = rows.assign(shift=shifts), {"xOffset": alt.ExprRef("datum.shift")}
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
-    if "low" in rows and spread == "band" and joined:
+    if "low" in rows and not whiskers:
         layers.append(
             base.mark_area(opacity=0.14, tooltip=None).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q"), color=colour)
         )
-    elif "low" in rows:
-        whisker = base.mark_rule(strokeWidth=look.em(0.1), opacity=0.7, tooltip=None)
+    elif whiskers:
+        whisker = base.mark_rule(strokeWidth=look.em(0.1), opacity=0.7, tooltip=None, **aside)
         layers.append(whisker.encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q"), color=colour))
     if joined:
-        layers.append(base.mark_line(strokeWidth=look.em(0.16), tooltip=None).encode(y=y, color=colour, **dashes))
+        layers.append(
+            base.mark_line(strokeWidth=look.em(0.16), tooltip=None, **aside).encode(y=y, color=colour, **dashes)
+        )
     dot = min(look.em(0.6), max(0.6 * width / max(rows["x"].nunique(), 1), look.em(0.3))) if joined else look.em(0.6)
     sizes = alt.Scale(range=[look.em(0.35) ** 2, look.em(1.0) ** 2], zero=True)
     size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.SizeValue(dot**2)
-    dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer")
-    layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes)))
+    dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer", **aside)
+    layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes), look))
     if look.values == "show":
         rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
         label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
         layers.append(label.encode(y=y, text=alt.Text("text:N")))
     chart = _in_panels(layers, rows, look, across, width, "x" if own_x else None, below)
     sized = ["A point's area grows with its number of responses."] * ("n" in rows)
+    sized += ["Points at one place are set slightly apart."] * bool(aside and "slot" not in rows)
     return explained(chart, *sized, intervals="low" in rows)
+
+
+def _shifts(rows: pd.DataFrame, look: Look) -> pd.Series:
+    """Sideways, for points that share their x, so that no interval hides another."""
+    places = rows["point"].astype(bool).groupby([rows["panel"], rows["x"]], dropna=False)
+    count = places.transform("sum")
+    step = (look.em(1.2) / count.clip(lower=1)).clip(upper=look.em(0.3))
+    return ((places.cumsum() - (count + 1) / 2) * step).where(rows["point"].astype(bool), 0).round(2)
 
 
 def histogram(
@@ -127,7 +142,10 @@ def histogram(
         .mark_rect(cursor="pointer", **style)
         .encode(x=x, x2=alt.X2("end:Q"), y=y, y2=alt.Y2("base:Q"), color=colour)
     )
-    layers = [clickable(bins.transform_filter("!isValid(datum.corner)")), *reference_lines(references or {}, look, "x")]
+    layers = [
+        clickable(bins.transform_filter("!isValid(datum.corner)"), look),
+        *reference_lines(references or {}, look, "x"),
+    ]
     if overlaid:  # fills alone would mix to a third colour
         edge = alt.Chart().transform_filter("isValid(datum.corner)").mark_line(strokeWidth=look.em(0.12), tooltip=None)
         stroke = alt.Stroke("colour:N", scale=None)
@@ -198,17 +216,32 @@ def _number_across(
 def _grid(rows: pd.DataFrame, look: Look) -> tuple[int, float]:
     """How many panels stand side by side, and the width of each one's plot."""
     panels = max(rows["panel"].nunique(), 1)
-    most = min(max(int(look.width / look.em(_NARROWEST)), 1), 4)
-    across = math.ceil(panels / math.ceil(panels / most))
-    return across, (look.width - look.em(4.5) - look.em(1.4) * (across - 1)) / across
+    usual = min(max(int(look.ems / _NARROWEST), 1), 4)
+    across, width = 1, look.width
+    for most in range(usual, max(usual, int((look.ems - 3) / _SQUEEZED)) + 1):
+        across = math.ceil(panels / math.ceil(panels / most))
+        width = (look.width - look.em(4.5) - look.em(1.4) * (across - 1)) / across
+        if look.on_screen or _share(rows, look, across, width) >= look.em(_LOWEST + 0.8):
+            break
+    return across, width
+
+
+def _headings(rows: pd.DataFrame, look: Look, width: float) -> list[list[str]]:
+    return [wrap(name, width / look.font_size, 3, look.serif, bold=True) for name in dict.fromkeys(rows["panel"])]
+
+
+def _share(rows: pd.DataFrame, look: Look, across: int, width: float) -> float:
+    """The height that a page leaves each plot."""
+    lines = [len(each) for each in _headings(rows, look, width)]
+    tallest = [max(lines[at : at + across]) for at in range(0, len(lines), across)] or [0]
+    return (look.page - look.em(8) - sum(look.em(3.4 + 1.25 * each) for each in tallest)) / len(tallest)
 
 
 def _height(rows: pd.DataFrame, look: Look, width: float) -> float:
     """Of one plot. On paper, many panels get lower so as to stay on the page."""
-    if (panels := rows["panel"].nunique()) < 2:
+    if rows["panel"].nunique() < 2:
         return plot_height(look)
-    share = (PAGE_HEIGHT - look.em(9)) / math.ceil(panels / _grid(rows, look)[0]) - look.em(4.6)
-    return min(look.em(15), 0.66 * width, math.inf if look.on_screen else max(share, look.em(5.5)))
+    return min(look.em(15), max(min(0.66 * width, _share(rows, look, *_grid(rows, look))), look.em(_LOWEST)))
 
 
 def _in_panels(
@@ -225,15 +258,14 @@ def _in_panels(
     if len(names) < 2:
         return alt.LayerChart(layer=list(layers), data=values(rows), height=plot_height(look))
     rows = rows.assign(pane=[names.index(name) for name in rows["panel"]])
-    headings = [wrap(name, width / look.font_size, 3, look.serif, bold=True) for name in names]
     header = alt.Header(
         title=title,
         titleOrient="bottom",
         titlePadding=look.em(0.4),
-        labelExpr=f"{quoted(headings)}[datum.value]",
+        labelExpr=f"{quoted(_headings(rows, look, width))}[datum.value]",
         labelFontWeight="bold",
     )
-    return alt.FacetChart(
+    chart = alt.FacetChart(
         data=values(rows),
         facet=alt.Facet("pane:O", header=header),
         spec=alt.LayerChart(layer=list(layers), width=width, height=_height(rows, look, width)),
@@ -242,3 +274,4 @@ def _in_panels(
         spacing={"column": look.em(1.4), "row": look.em(0.8)},
         resolve={"scale": {own: "independent"} if own else {}, "axis": {"x": "independent"}},
     )
+    return explained(chart, *["Each panel has its own range."] * bool(own))

@@ -1,5 +1,6 @@
 """A Result as a Vega-Lite specification."""
 
+import dataclasses
 import importlib
 from collections.abc import Callable
 from typing import Any
@@ -24,9 +25,11 @@ def specification(result: Result, look: Look, view: str | None = None) -> dict[s
         raise unknown("view", view, views)
     if result.table.empty:
         raise EvalsightError(f"There is nothing to draw. {result.finding}")
+    if view not in (None, next(iter(views))):
+        look = dataclasses.replace(look, any_form=False)
     with debug_mode(False):  # checking every piece takes longer than drawing; tests check the whole
         spec = views[view or next(iter(views))](result, look).to_dict(validate=False)
     fit = {"width": look.width, "autosize": {"type": "fit-x", "contains": "padding"}}
-    if spec.keys() & {"facet", "concat", "hconcat"}:  # their panels carry the widths
+    if spec.keys() & {"facet", "hconcat"}:  # their panels carry the widths
         fit = {"autosize": {"type": "pad"}}
     return spec | fit | {"config": look.config()}

@@ -1,6 +1,7 @@
 """How charts look: one definition serves the screen and the page."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,9 @@ PALETTE = (
 )
 GREY = "#8A8F98"
 ACCENT = PALETTE[0]
+# For series that are outcomes and not models: far down the palette, and unlike in lightness.
+RIGHT_COLOUR, WRONG_COLOUR = "#44AA99", "#A3325F"
+MOST_SERIES = 7  # in one plot: more colours than this cannot be told apart
 INSIDE = "inside"  # the style of text that stays within its plot
 # Fills that survive a photocopier: the ground, the ink and the strokes of a tile of 3 points.
 _RISING, _FALLING = "M-1,1L1,-1M0,3L3,0M2,4L4,2", "M-1,2L1,4M0,0L3,3M2,-1L4,1"
@@ -44,6 +48,9 @@ class Look:
     greyscale: bool = False  # nothing may be told by hue alone
     values: Shown = "auto"  # numbers beside the marks
     marks: Shown = "auto"  # of significance
+    page: float = math.inf  # the height that the whole figure should keep within
+    close: bool = False  # rows are as close as they can be
+    any_form: bool = True  # to fit the page, a chart may become a heat map
 
     @property
     def serif(self) -> bool:
@@ -56,7 +63,7 @@ class Look:
     @property
     def leading(self) -> float:
         """The space between rows, in ems. Paper is dearer than screen."""
-        return 0.9 if self.on_screen else 0.4
+        return 0.9 if self.on_screen else 0.05 if self.close else 0.4
 
     @property
     def ems(self) -> float:

@@ -14,15 +14,19 @@ from ..stats.intervals import ALPHA
 from .fonts import wrap
 from .look import HATCHES, Look
 from .slots import quoted, values
+from .tables import fixed
 
-Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
+Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart
 Unit = Literal["rate", "points", "number"]
 
 PICK = "pick"  # the selection through which the screen hears of a click
 TICKS = 5
+HOLLOW = "Hollow points are not significant, or not tested."
 
 
-def clickable(layer: alt.Chart) -> alt.Chart:
+def clickable(layer: alt.Chart, look: Look) -> alt.Chart:
+    if not look.on_screen:
+        return layer
     pick = alt.selection_point(PICK, fields=["row"], toggle=False)
     return layer.encode(tooltip=alt.Tooltip("tip:N")).add_params(pick)
 
@@ -63,9 +67,8 @@ def captioned(rows: pd.DataFrame, look: Look) -> pd.DataFrame:
 
 def _parts(texts: pd.Series, look: Look) -> tuple[pd.Series, pd.Series]:
     parts = texts.fillna("").astype(str).str.extract(r"(?s)^(.*?)( ?[*†]*)$")
-    return parts[0].str.replace(" +", " ", regex=True) * int(look.values != "hide"), parts[1] * int(
-        look.marks != "hide"
-    )
+    words = parts[0].str.replace(" +", " ", regex=True)
+    return words * int(look.values != "hide"), parts[1] * int(look.marks != "hide")
 
 
 def number(value: float, unit: Unit) -> str:
@@ -74,7 +77,7 @@ def number(value: float, unit: Unit) -> str:
         return ""
     if unit != "number":
         return hundredths(value, signed=unit == "points")
-    return (f"{value:,.0f}" if value % 1 == 0 or abs(value) >= 100 else f"{value:.2f}").replace("-", "−")
+    return fixed(value, 0 if value % 1 == 0 or abs(value) >= 100 else 2)
 
 
 def text_columns(rows: pd.DataFrame, look: Look, y: alt.Y) -> tuple[pd.DataFrame, list[alt.Chart]]:
@@ -110,13 +113,18 @@ def _key(rows: pd.DataFrame) -> list[str]:
     )
     said = [f"* marks p < {ALPHA:g}, after any correction."] * starred
     if "p_adjusted" in rows and "text_mark" in rows and (hollow := rows["hollow"].astype(bool)).any():
-        said += ["Hollow points are not significant, or not tested."] * hollow.equals(~(rows["p_adjusted"] < ALPHA))
+        said += [HOLLOW] * hollow.equals(~(rows["p_adjusted"] < ALPHA))
     return said
+
+
+def about(chart: Chart) -> dict[str, Any]:
+    """What `explained` has noted of it."""
+    return chart.usermeta if isinstance(chart.usermeta, dict) else {}
 
 
 def explained(chart: Chart, *sentences: str, **more: Any) -> Chart:
     """With sentences for its caption, which say how to read it."""
-    known: dict[str, Any] = chart.usermeta if isinstance(chart.usermeta, dict) else {}
+    known = about(chart)
     chart.usermeta = known | more | {"key": [*known.get("key", ()), *sentences]}
     return chart
 

@@ -29,8 +29,11 @@ def tested(rows: pd.DataFrame, value: str) -> pd.DataFrame:
 def with_p(rows: pd.DataFrame) -> pd.DataFrame:
     """With the adjusted p beside each estimate, which is hollow unless that is significant."""
     notes = [p_value(p) + "*" * (p < ALPHA) for p in rows["p_adjusted"]]
-    adjusted = "p" not in rows or not rows["p"].equals(rows["p_adjusted"])
-    return rows.assign(note=notes, note_title="adj. p" if adjusted else "p", hollow=~(rows["p_adjusted"] < ALPHA))
+    return rows.assign(note=notes, note_title=p_name(rows), hollow=~(rows["p_adjusted"] < ALPHA))
+
+
+def p_name(rows: pd.DataFrame) -> str:
+    return "p" if "p" in rows and rows["p"].equals(rows["p_adjusted"]) else "adj. p"
 
 
 def unit_of(result: Result) -> str:

@@ -72,29 +72,45 @@ class Slots:
         above: bool = False,
     ) -> alt.X:
         """The x channel over `room` of width. Labels are wrapped if their words fit, else slanted, else upright."""
+        lines, angle = self._turned(look, room, above)
+        ends = {"labelAlign": "left" if above else "right", "labelBaseline": "middle"} if angle else {}
+        axis = _axis(lines, look, labelAngle=angle, **ends)
+        axis["title"], axis["orient"] = title, "top" if above else "bottom"
+        return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
+
+    def _turned(self, look: Look, room: float, above: bool) -> tuple[list[list[str]], int]:
+        """The lines of the labels of `across`, and their angle."""
         step = room / max(len(self.labels), 1) / look.font_size
         words = look.span(word for label in self.labels for word in re.split(r"(?<=[ \-_/])", label))
         level = [wrap(label, step - 0.3, 9, look.serif) for label in self.labels] if step > 1.5 else []
         if level and words <= look.em(step - 0.3) and max(map(len, level)) <= 3:
-            axis = _axis(level, look, labelAngle=0)
-        else:
-            lines = [wrap(label, min(20, 0.5 * look.ems), 1, look.serif) for label in self.labels]
-            # Above, slanted labels would reach past the right edge, and take their room from the cells.
-            angle, end = -45 if step >= 1.6 and not above else -90, "left" if above else "right"
-            axis = _axis(lines, look, labelAngle=angle, labelAlign=end, labelBaseline="middle")
-        axis["title"], axis["orient"] = title, "top" if above else "bottom"
-        return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
+            return level, 0
+        # Above, slanted labels would reach past the right edge, and take their room from the cells.
+        angle = -45 if step >= 1.6 and not above else -90
+        return [wrap(label, min(20, 0.5 * look.ems), 1, look.serif) for label in self.labels], angle
 
-    def headings_across(self, look: Look, x: alt.X, field: str = "slot", room: float | None = None) -> list[alt.Chart]:
-        """A layer that names each panel above its slots, which share `room`."""
-        if not self.headings:
-            return []
-        step = (room or 0.8 * look.width) / len(self.labels) / look.font_size
+    def depth(self, look: Look, room: float) -> float:
+        """The most height that the labels of `across` take."""
+        lines, angle = self._turned(look, room, above=True)
+        return look.span(each[0] for each in lines) if angle else look.em(1.1 * max(map(len, lines), default=0))
+
+    def _heading_lines(self, look: Look, room: float) -> list[list[str]]:
+        step = room / len(self.labels) / look.font_size
         sizes = (end - start for start, end in itertools.pairwise([*self.headings, len(self.labels)]))
-        lines = [
+        return [
             wrap(heading, max(size * step - 0.6, 2), 3, look.serif, bold=True)
             for heading, size in zip(self.headings.values(), sizes, strict=True)
         ]
+
+    def headings_fit(self, look: Look, room: float) -> bool:
+        """Above their slots, with nothing left out."""
+        return not any("…" in lines[-1] for lines in self._heading_lines(look, room))
+
+    def headings_across(self, look: Look, x: alt.X, field: str, room: float) -> list[alt.Chart]:
+        """A layer that names each panel above its slots, which share `room`."""
+        if not self.headings:
+            return []
+        lines = self._heading_lines(look, room)
         rows = pd.DataFrame({field: [slot + 1 for slot in self.headings], "heading": list(map("\n".join, lines))})
         rows["rise"] = [look.em(0.4 + 1.1 * (len(each) - 1)) for each in lines]
         above = alt.ExprRef("-datum.rise")

@@ -14,10 +14,19 @@ from ..data.display import Display
 from ..data.result import Column, Kind, Table
 from ..data.wording import UNDEFINED, hundredths, p_value
 
+
+def fixed(value: float, digits: int = 2, signed: bool = False) -> str:
+    """Halves round away from zero, as they do in rates: 0.125 is 0.13. What rounds to zero has no sign."""
+    if pd.isna(value):
+        return UNDEFINED
+    size = f"{abs(value) + 10.0 ** (-digits - 9):,.{digits}f}"
+    return ("" if not size.strip("0.") else "−" if value < 0 else "+" * signed) + size
+
+
 _UNITS: dict[Kind, str] = {"rate": " (%)", "points": " (points)", "gap": " (points)"}
 _FORMATS: dict[Kind, Callable[[float], str]] = {
-    "count": lambda value: f"{value:,.0f}" if value == round(value) else f"{value:,.2f}",
-    "number": lambda value: f"{value:z,.2f}".replace("-", "−"),
+    "count": lambda value: fixed(value, 0 if value == round(value) else 2),
+    "number": fixed,
     "rate": hundredths,
     "gap": hundredths,
     "points": lambda value: hundredths(value, signed=True),

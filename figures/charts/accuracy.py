@@ -5,13 +5,13 @@ import pandas as pd
 from ...data.catalog import HUMANS
 from ...data.result import Result
 from ...data.wording import hundredths
-from .. import forms
-from ..forms import Chart, explained, fits_upright, grouped_bars, heat_map
+from ..dots import dot_panels
+from ..forms import bars, fits_upright, grouped_bars
+from ..heat import heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import Look
-from ..panels import dot_panels
+from ..look import MOST_SERIES, Look
+from ..pieces import Chart, explained
 
-_MOST_BARS = 7  # in a group: more colours than this cannot be told apart
 _MEAN = "Mean of models"
 
 
@@ -21,7 +21,9 @@ def automatic(result: Result, look: Look) -> Chart:
         return dots(result, look)
     runs = len(table.drop_duplicates(["model", "condition"]))
     groups = len(table.drop_duplicates([key for key in ("benchmark", "within", "group") if key in table]))
-    return (bars if runs <= _MOST_BARS and (runs < 3 or fits_upright(groups + 1, runs, look)) else heat)(result, look)
+    return (as_bars if runs <= MOST_SERIES and (runs < 3 or fits_upright(groups + 1, runs, look)) else heat)(
+        result, look
+    )
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
@@ -43,11 +45,11 @@ def dots(result: Result, look: Look) -> Chart:
     return dot_panels(rows, look, "Accuracy")
 
 
-def bars(result: Result, look: Look) -> Chart:
+def as_bars(result: Result, look: Look) -> Chart:
     rows = in_display_order(_rows(result, look), look)
     if not {"group", "within"} & set(rows):  # each bar is named where it stands, with no legend
         rows = rows.assign(label=rows["run"], panel=panels(rows, look, ("benchmark",)))
-        return forms.bars(
+        return bars(
             rows.assign(text=rows["value"].map(hundredths) + rows["mark"]), look, "Accuracy", "rate", whiskers=True
         )
     rows = rows.assign(series=rows["run"], panel=panels(rows, look, ("benchmark", "within")))
@@ -78,4 +80,4 @@ def heat(result: Result, look: Look) -> Chart:
     return explained(heat_map(rows, look, "Accuracy"), *said)
 
 
-VIEWS = {"auto": automatic, "bars": bars, "heatmap": heat, "dots": dots}
+VIEWS = {"auto": automatic, "bars": as_bars, "heatmap": heat, "dots": dots}

@@ -6,9 +6,9 @@ from ...data.result import Result
 from ...data.totals import AMBER
 from ..by_condition import model_rows, rates
 from ..curves import lines
-from ..forms import Chart
 from ..labels import panels
 from ..look import Look
+from ..pieces import Chart
 
 
 def _heading(metric: str) -> str:

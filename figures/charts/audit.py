@@ -4,9 +4,10 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 _PLACE = ("benchmark", "within", "group")
 

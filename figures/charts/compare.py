@@ -5,17 +5,27 @@ import pandas as pd
 from ...data.result import Result, Table
 from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals, explained, heat_map
+from ..dots import dot_intervals
+from ..heat import heat_map
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..paging import height_of, room_for_plots
+from ..pieces import Chart, explained
 from ..run_rows import with_p
+from ..wins import wins
 
 _MOST_LISTED = 6  # pairs
 
 
 def automatic(result: Result, look: Look) -> Chart:
     pairs = result.table.drop_duplicates(["benchmark", "model_a", "condition_a", "model_b", "condition_b"])
-    return (matrix if len(pairs) > _MOST_LISTED else forest)(result, look)
+    if len(pairs) <= _MOST_LISTED:
+        return forest(result, look)
+    grouped = len(pairs) < len(result.table)
+    if grouped and len(pairs) * look.font_size > 2 * look.page:
+        return summary(result, look)
+    chart = matrix(result, look)
+    return summary(result, look) if grouped and height_of(chart) > room_for_plots(look) else chart
 
 
 def _rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:
@@ -65,6 +75,15 @@ def matrix(result: Result, look: Look) -> Chart:
     return heat_map(rows.assign(text=texts), look, title, diverging=True, unit="points")
 
 
+def summary(result: Result, look: Look) -> Chart:
+    """Runs by runs, with the number of groups on which the first is significantly better."""
+    if not {"group", "within"} & set(result.table):
+        return matrix(result, look)
+    rows = _rows(result, look)
+    rows = rows.assign(panel=panels(rows, look, ("benchmark", "condition")))
+    return wins(rows, look, "Groups on which row is significantly better than column", "group")
+
+
 def _square(rows: pd.DataFrame) -> pd.DataFrame:
     """Each pair twice, and an empty diagonal."""
     both = pd.concat(
@@ -82,4 +101,4 @@ def _square(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([diagonal, both], ignore_index=True)[["panel", "label", "column", "value", "hollow", "row", "tip"]]
 
 
-VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix}
+VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix, "summary": summary}

@@ -2,9 +2,10 @@
 
 from ...data.result import Result
 from ...data.wording import percent
-from ..forms import Chart, bars
+from ..forms import bars
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 
 def sizes(result: Result, look: Look) -> Chart:

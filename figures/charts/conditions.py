@@ -5,10 +5,12 @@ import pandas as pd
 from ...data.result import Result
 from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals, grouped_bars, heat_map
+from ..dots import dot_intervals
+from ..forms import grouped_bars
+from ..heat import heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import GREY, Look
-from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
+from ..look import GREY, RIGHT_COLOUR, WRONG_COLOUR, Look
+from ..pieces import Chart
 
 _MOST_LISTED = 45
 

@@ -3,12 +3,15 @@
 import pandas as pd
 
 from ...data.result import Result
-from ...data.wording import count, hundredths
+from ...data.wording import hundredths
 from ...stats.intervals import ALPHA
-from ..forms import Chart, dot_intervals, explained, heat_map
+from ..dots import dot_intervals
+from ..heat import heat_map
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import with_p
+from ..wins import wins
 
 _MOST_LISTED = 30
 _MOST_ROWS = 32  # of matrices, one below the other
@@ -47,30 +50,10 @@ def matrix(result: Result, look: Look) -> Chart:
 
 
 def summary(result: Result, look: Look) -> Chart:
-    """For each ordered pair, the runs that are significantly better on the first. A click opens the clearest one."""
+    """For each ordered pair, the runs that are significantly better on the first."""
     rows = plotted(result, look)
-    rows = rows.assign(panel=panels(rows, look, _PANEL), found=rows["p_adjusted"] < ALPHA)
-    a, b = names(rows["group_a"], look), names(rows["group_b"], look)
-    both = pd.concat(
-        [
-            rows.assign(label=a, column=b, value=rows["found"] & (rows["difference"] > 0)),
-            rows.assign(label=b, column=a, value=rows["found"] & (rows["difference"] < 0)),
-        ]
-    )
-    groups = both[["panel", "label"]].drop_duplicates()
-    diagonal = groups.assign(column=groups["label"], row=-1, tip=groups["label"])  # first, to set the order
-    both = both.sort_values(["value", "p_adjusted"], ascending=[False, True], kind="stable")
-    cells = both.groupby(["panel", "label", "column"], as_index=False).agg(
-        value=("value", "sum"), tested=("p_adjusted", "count"), row=("row", "first")
-    )
-    cells["tip"] = [
-        f"Significantly better on {first} than on {second}: {found} of {count(tested, 'run')}"
-        for first, second, found, tested in cells[["label", "column", "value", "tested"]].to_numpy()
-    ]
-    cells = pd.concat([diagonal, cells.assign(value=cells["value"].where(cells["tested"] > 0))], ignore_index=True)
-    runs = len(rows.drop_duplicates(["model", "condition"]))
-    chart = heat_map(cells, look, f"Runs significantly better on row than on column, of {runs}", unit="number")
-    return explained(chart, f"A cell counts the runs with an adjusted p under {ALPHA:g}, in that direction.")
+    rows = rows.assign(panel=panels(rows, look, _PANEL), a=names(rows["group_a"], look), b=names(rows["group_b"], look))
+    return wins(rows, look, "Runs significantly better on row than on column", "run")
 
 
 VIEWS = {"auto": automatic, "forest": forest, "matrix": matrix, "summary": summary}

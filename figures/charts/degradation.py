@@ -8,9 +8,9 @@ from ...data.interventions import CLEAN, NO_IMAGE
 from ...data.result import Result
 from ..by_condition import PLACE, changes, entities_apart, model_rows, rates
 from ..curves import lines
-from ..forms import Chart
 from ..labels import panels
 from ..look import GREY, Look
+from ..pieces import Chart
 
 
 def curves(result: Result, look: Look) -> Chart:

@@ -4,12 +4,11 @@ import pandas as pd
 
 from ...data.result import Result
 from ..curves import lines
-from ..forms import Chart
-from ..look import Look
+from ..look import MOST_SERIES, Look
+from ..pieces import Chart
 from ..run_rows import run_rows
 
 _BUDGET = "Step budget (times the shortest path)"
-_MOST_BANDS = 7  # more would hide the lines
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
@@ -20,7 +19,7 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 def success(result: Result, look: Look) -> Chart:
     rows = _rows(result, look).rename(columns={"sr": "value"}).drop(columns="n")
     return lines(
-        rows if rows["run"].nunique() <= _MOST_BANDS else rows.drop(columns="low"), look, "Success rate", _BUDGET
+        rows if rows["run"].nunique() <= MOST_SERIES else rows.drop(columns="low"), look, "Success rate", _BUDGET
     )
 
 

@@ -6,9 +6,10 @@ from ...data.episodes import ERRORS, SWITCHES
 from ...data.errors import EvalsightError
 from ...data.result import Result, Table
 from ...data.wording import hundredths
-from ..forms import Chart, stacked_bars
+from ..forms import stacked_bars
 from ..labels import in_display_order, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 # A hue for each stage, in shades that are light enough to carry a number.
 _ERROR_COLOURS = ("#5AA9DC", "#B3D9F2", "#E69F00", "#F3C65F", "#FBE7B5", "#3DB896", "#A9E0CF")

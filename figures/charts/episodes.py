@@ -6,17 +6,18 @@ import pandas as pd
 
 from ...data.episodes import METRICS, RATES
 from ...data.result import Result
-from ...data.wording import UNDEFINED, hundredths
-from ..forms import Chart, Unit, dot_intervals, fits_upright, grouped_bars, heat_map
+from ...data.wording import hundredths
+from ..dots import dot_intervals
+from ..forms import fits_upright, grouped_bars
+from ..heat import heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import Look
-
-_MOST_BARS = 7  # in a group
+from ..look import MOST_SERIES, Look
+from ..pieces import Chart, Unit
+from ..tables import fixed
 
 
 def _of_metric(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    shown = hundredths if METRICS[name].rate else "{:,.2f}".format
-    texts = [shown(value) if value == value else UNDEFINED for value in rows[name]]
+    texts = rows[name].map(hundredths if METRICS[name].rate else fixed)
     return rows.assign(value=rows[name], low=rows[f"{name}_low"], high=rows[f"{name}_high"], text=texts)
 
 
@@ -31,7 +32,7 @@ def _side_by_side(rows: pd.DataFrame, look: Look, title: str, unit: Unit) -> Cha
     """Bars while runs can be told apart, and then a heat map."""
     rows = in_display_order(rows, look)
     runs, labels = rows["run"].nunique(), len(rows.drop_duplicates(["panel", "label"]))
-    if runs <= _MOST_BARS and (runs < 3 or fits_upright(labels, runs, look)):
+    if runs <= MOST_SERIES and (runs < 3 or fits_upright(labels, runs, look)):
         return grouped_bars(rows.assign(series=rows["run"]), look, title, unit)
     if labels > max(20, runs):
         return heat_map(rows.assign(column=rows["run"]), look, title, unit=unit)

@@ -2,8 +2,8 @@
 
 from ...data.result import Result
 from ..beside_people import beside_people
-from ..forms import Chart
 from ..look import Look
+from ..pieces import Chart
 
 
 def dots(result: Result, look: Look) -> Chart:

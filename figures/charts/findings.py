@@ -2,9 +2,10 @@
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import GREY, Look
+from ..pieces import Chart
 
 _HEADINGS = {
     "weak": "Weak spots: slice − rest",
@@ -16,7 +17,7 @@ _HEADINGS = {
 def gaps(result: Result, look: Look) -> Chart:
     rows = plotted(result, look)
     rows = rows.assign(setting=panels(rows, look, ("benchmark", "condition")), model_name=names(rows["model"], look))
-    rivals = (" − " + rows["against"]).where(rows["kind"] == "swap", "")
+    rivals = (" − " + rows["against"].map(look.display.name)).where(rows["kind"] == "swap", "")
     headings = zip(rows["setting"], rows["kind"].map(_HEADINGS), strict=True)
     rows = rows.assign(
         label=rows["model_name"] + rivals + ", " + rows["slice"],

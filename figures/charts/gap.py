@@ -1,9 +1,10 @@
 """The gap between two groups under each condition, model by model."""
 
 from ...data.result import Result
-from ..forms import Chart, dot_intervals, explained
+from ..dots import dot_intervals
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..pieces import Chart, explained
 from ..run_rows import with_p
 
 

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from ...data.result import Result
-from ..forms import Chart, bars
+from ..forms import bars
 from ..labels import panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 _MOST_METRICS = 3  # of one benchmark; the table has them all
 _MARKS = {"differs": " (summary differs)", "summary only": " (as stated)"}

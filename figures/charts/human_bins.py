@@ -5,15 +5,13 @@ import pandas as pd
 from ...data.catalog import HUMANS
 from ...data.result import Result
 from ..curves import lines
-from ..forms import Chart
-from ..look import ACCENT, Look
+from ..look import ACCENT, MOST_SERIES, Look
+from ..pieces import Chart
 from ..run_rows import run_rows
-
-_MOST_LINES = 7
 
 
 def automatic(result: Result, look: Look) -> Chart:
-    return (together if result.table["model"].nunique() <= _MOST_LINES else apart)(result, look)
+    return (together if result.table["model"].nunique() <= MOST_SERIES else apart)(result, look)
 
 
 def _draw(rows: pd.DataFrame, look: Look) -> Chart:

@@ -3,9 +3,10 @@
 from ...data.result import Result
 from ...data.wording import hundredths
 from ..curves import histogram
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import run_rows
 
 

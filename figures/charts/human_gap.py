@@ -4,9 +4,11 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals, heat_map
+from ..dots import dot_intervals
+from ..heat import heat_map
 from ..labels import names
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import run_rows, tested
 
 _MOST_LISTED = 20

@@ -2,9 +2,9 @@
 
 from ...data.result import Result
 from ..curves import lines
-from ..forms import Chart
 from ..labels import names
 from ..look import PALETTE, Look
+from ..pieces import Chart
 from ..run_rows import run_rows
 
 

@@ -4,8 +4,8 @@ import dataclasses
 
 from ...data.result import Result
 from ..beside_people import beside_people
-from ..forms import Chart
 from ..look import Look
+from ..pieces import Chart
 
 
 def pearson(result: Result, look: Look) -> Chart:

@@ -4,9 +4,11 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals, explained, heat_map, number
+from ..dots import dot_intervals
+from ..heat import heat_map
 from ..labels import panels, plotted
 from ..look import Look
+from ..pieces import Chart, explained, number
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:

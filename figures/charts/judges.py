@@ -4,9 +4,11 @@ import pandas as pd
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import in_display_order, names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
+from ..tables import fixed
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:
@@ -18,7 +20,7 @@ def _rows(result: Result, look: Look) -> pd.DataFrame:
 
 def kappas(result: Result, look: Look) -> Chart:
     rows = _rows(result, look)
-    texts = [f"{each:z.2f}".replace("-", "−") if each == each else "undefined" for each in rows["kappa"]]
+    texts = [fixed(each) if each == each else "undefined" for each in rows["kappa"]]
     return dot_intervals(rows.assign(value=rows["kappa"], text=texts), look, "Agreement beyond chance (κ)", "number")
 
 

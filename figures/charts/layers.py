@@ -12,9 +12,9 @@ from ...data.wording import listing
 from ..by_condition import model_rows
 from ..curves import lines
 from ..fonts import wrap
-from ..forms import Chart
 from ..labels import panels
 from ..look import PALETTE, Look
+from ..pieces import Chart
 from ..slots import quoted, values
 
 MEASURES = {"similarity": (INTRA, INTER), "gap": (GAP,), "compactness": (COMPACTNESS,), "rank": (EFFECTIVE_RANK,)}

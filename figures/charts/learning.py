@@ -5,8 +5,8 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.result import Result
 from ..curves import lines
-from ..forms import Chart
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import run_rows
 
 _ACROSS = "Trial"

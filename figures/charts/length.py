@@ -1,8 +1,9 @@
 """The odds ratio of each run, with its interval."""
 
 from ...data.result import Result
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import run_rows, tested, unit_of
 
 _FARTHEST = 50  # one wild interval must not squeeze the others

@@ -2,8 +2,8 @@
 
 from ...data.result import Result
 from ...queries.lengths import BANDS
-from ..forms import Chart
 from ..look import PALETTE, Look
+from ..pieces import Chart
 from ..run_rows import run_rows
 from .length_bins import length_lines
 

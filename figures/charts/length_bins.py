@@ -4,8 +4,8 @@ import pandas as pd
 
 from ...data.result import Result
 from ..curves import lines
-from ..forms import Chart
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import run_rows, unit_of
 
 _MOST_SHARING = 8  # panels over one axis: with more, it is too far from the first row

@@ -2,8 +2,9 @@
 
 from ...data.result import Result
 from ...data.wording import percent
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..look import Look
+from ..pieces import Chart, explained
 from ..run_rows import run_rows, unit_of
 
 
@@ -14,7 +15,10 @@ def dots(result: Result, look: Look) -> Chart:
         for share, limit, piled in zip(rows["share"], rows["limit"], rows["piled"], strict=True)
     ]
     rows = rows.assign(label=rows["run"], value=rows["share"], text=texts, hollow=rows["piled"] == "no")
-    return dot_intervals(rows, look, f"Replies at the greatest number of {unit_of(result)}")
+    chart = dot_intervals(rows, look, f"Replies at the greatest number of {unit_of(result)}")
+    return explained(
+        chart, *["Hollow points are runs whose replies do not pile up there."] * bool(rows["hollow"].any())
+    )
 
 
 VIEWS = {"dots": dots}

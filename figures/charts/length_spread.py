@@ -2,8 +2,9 @@
 
 from ...data.result import Result
 from ..curves import histogram
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..look import PALETTE, Look
+from ..pieces import Chart
 from ..run_rows import run_rows, unit_of
 
 _COLOURS = {"right": PALETTE[0], "wrong": PALETTE[1]}
@@ -21,7 +22,8 @@ def quartiles(result: Result, look: Look) -> Chart:
     rows = rows.assign(
         panel=rows["heading"], text=rows["value"].map("{:,.10g}".format), hollow=rows["label"] == "wrong"
     )
-    return dot_intervals(rows, look, f"Median {unit_of(result)}, and the middle half", "number")
+    middle = "Lines span the middle half of the replies."
+    return dot_intervals(rows, look, f"Median {unit_of(result)}", "number", lines_are=middle)
 
 
 VIEWS = {"histogram": histograms, "quartiles": quartiles}

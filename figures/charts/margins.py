@@ -6,10 +6,11 @@ import pandas as pd
 from ...data.result import Result
 from ..by_condition import PLACE, by_model, changes, model_rows
 from ..curves import histogram, lines
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import panels
 from ..look import Look
-from ..pieces import explained
+from ..pieces import Chart
+from ..tables import fixed
 
 _MARGIN = "ln P(yes) − ln P(no)"
 
@@ -30,10 +31,9 @@ def distributions(result: Result, look: Look) -> Chart:
 
 def quartiles(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look)
-    texts = [f"{each:z.2f}".replace("-", "−") for each in rows["median"]]
-    rows = rows.assign(value=rows["median"], low=rows["q1"], high=rows["q3"], text=texts)
-    chart = dot_intervals(by_model(rows, look), look, f"Median of {_MARGIN}", "number", rule=0)
-    return explained(chart, "Lines span the middle half of the items.", intervals=False)
+    rows = rows.assign(value=rows["median"], low=rows["q1"], high=rows["q3"], text=rows["median"].map(fixed))
+    middle = "Lines span the middle half of the items."
+    return dot_intervals(by_model(rows, look), look, f"Median of {_MARGIN}", "number", rule=0, lines_are=middle)
 
 
 def shifts(result: Result, look: Look) -> Chart:

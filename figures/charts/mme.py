@@ -2,11 +2,14 @@
 
 from ...data.mme import PARTS
 from ...data.result import Result
-from ...data.wording import UNDEFINED
 from ..by_condition import model_rows
-from ..forms import Chart, dot_intervals, grouped_bars, heat_map
+from ..dots import dot_intervals
+from ..forms import grouped_bars
+from ..heat import heat_map
 from ..labels import names, panels
-from ..look import Look
+from ..look import MOST_SERIES, Look
+from ..pieces import Chart
+from ..tables import fixed
 
 
 def sums(result: Result, look: Look) -> Chart:
@@ -15,10 +18,9 @@ def sums(result: Result, look: Look) -> Chart:
     headings = [f"{name} (of {most:,})" for name, most in zip(names(rows["group"], look), rows["most"], strict=True)]
     places = zip(panels(rows, look, ("benchmark",)), headings, strict=True)
     rows = rows.assign(panel=[" · ".join(filter(None, each)) for each in places])
-    if rows["condition"].nunique() > 1 and 1 < rows["model"].nunique() <= 7:
+    if rows["condition"].nunique() > 1 and 1 < rows["model"].nunique() <= MOST_SERIES:
         return grouped_bars(rows, look, "MME score", "number")
-    texts = [f"{value:,.2f}" if value == value else UNDEFINED for value in rows["value"]]
-    return dot_intervals(rows.assign(label=rows["run"], text=texts), look, "MME score", "number")
+    return dot_intervals(rows.assign(label=rows["run"], text=rows["value"].map(fixed)), look, "MME score", "number")
 
 
 def subtasks(result: Result, look: Look) -> Chart:
@@ -28,7 +30,7 @@ def subtasks(result: Result, look: Look) -> Chart:
         panel=panels(rows, look, ("benchmark",)),
         column=[name.replace("_", " ") for name in names(rows["group"], look)],
         column_panel=rows["part"],
-        text=rows["value"].map("{:.0f}".format),
+        text=[fixed(each, 0) for each in rows["value"]],
     )
     return heat_map(rows, look, "MME score", unit="number")
 

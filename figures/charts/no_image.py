@@ -5,9 +5,11 @@ import pandas as pd
 from ...data.result import Result
 from ...data.wording import hundredths
 from ..by_condition import PLACE, model_rows
-from ..forms import Chart, dot_intervals, grouped_bars
+from ..dots import dot_intervals
+from ..forms import grouped_bars
 from ..labels import panels
 from ..look import ACCENT, GREY, Look
+from ..pieces import Chart
 
 
 def kept(result: Result, look: Look) -> Chart:

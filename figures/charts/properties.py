@@ -1,9 +1,10 @@
 """How far each property tells two groups of items apart."""
 
 from ...data.result import Result
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import ACCENT, Look
+from ..pieces import Chart
 from ..run_rows import with_p
 
 

@@ -2,9 +2,10 @@
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 
 def dots(result: Result, look: Look) -> Chart:

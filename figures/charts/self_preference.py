@@ -1,9 +1,10 @@
 """How much more lenient each judge is to its own model than to the others."""
 
 from ...data.result import Result
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import with_p
 
 

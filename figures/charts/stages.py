@@ -3,10 +3,11 @@
 import pandas as pd
 
 from ...data.result import Result
-from ..forms import Chart, grouped_bars, heat_map
+from ..forms import grouped_bars
+from ..heat import heat_map
 from ..labels import in_display_order, names, panels, plotted
-from ..look import GREY, Look
-from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
+from ..look import GREY, RIGHT_COLOUR, WRONG_COLOUR, Look
+from ..pieces import Chart
 
 _SERIES = {
     "right": ("Right at baseline", RIGHT_COLOUR),

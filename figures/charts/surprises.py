@@ -1,9 +1,10 @@
 """Items counted by how people and the models did."""
 
 from ...data.result import Result
-from ..forms import Chart, heat_map
+from ..heat import heat_map
 from ..labels import panels, plotted
 from ..look import Look
+from ..pieces import Chart
 
 
 def cells(result: Result, look: Look) -> Chart:

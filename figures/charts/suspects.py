@@ -2,9 +2,10 @@
 
 from ...data.result import Result
 from ...data.wording import hundredths
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..pieces import Chart, explained
 
 
 def dots(result: Result, look: Look) -> Chart:
@@ -21,7 +22,8 @@ def dots(result: Result, look: Look) -> Chart:
         colour=[look.colour(model) for model in rows["model"]],
         text=texts,
     )
-    return dot_intervals(rows, look, "Accuracy without suspect items")
+    chart = dot_intervals(rows, look, "Accuracy without suspect items")
+    return explained(chart, *["In brackets is the change from all items, in points."] * (look.values != "hide"))
 
 
 VIEWS = {"dots": dots}

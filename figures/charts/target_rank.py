@@ -2,8 +2,9 @@
 
 from ...data.result import Result
 from ..by_condition import by_model, model_rows, rates
-from ..forms import Chart, bars
+from ..forms import bars
 from ..look import Look
+from ..pieces import Chart
 
 
 def reciprocal(result: Result, look: Look) -> Chart:

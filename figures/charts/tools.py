@@ -5,10 +5,10 @@ import pandas as pd
 from ...data.errors import EvalsightError
 from ...data.result import Result, Table
 from ..curves import histogram, lines
-from ..forms import Chart, grouped_bars
+from ..forms import grouped_bars
 from ..labels import in_display_order, panels, plotted
-from ..look import Look
-from ..verdict_colours import RIGHT_COLOUR, WRONG_COLOUR
+from ..look import RIGHT_COLOUR, WRONG_COLOUR, Look
+from ..pieces import Chart
 
 
 def _rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:

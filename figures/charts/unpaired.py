@@ -1,9 +1,10 @@
 """The difference within each pair of models."""
 
 from ...data.result import Result
-from ..forms import Chart, dot_intervals
+from ..dots import dot_intervals
 from ..labels import names, panels, plotted
 from ..look import Look
+from ..pieces import Chart
 from ..run_rows import tested
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ...data.result import Result
 from ..by_condition import by_model, changes, entities_apart, model_rows, rates
-from ..forms import Chart, stacked_bars
+from ..forms import stacked_bars
 from ..look import Look
-from ..pieces import explained
+from ..pieces import Chart, explained
 
 _CELLS = {
     "tp": ("true yes", "#6FB3DE"),

@@ -41,7 +41,7 @@ def bundle(chapters: Sequence[Chapter], paper: Paper) -> dict[str, bytes]:
         for entry in chapter.entries:
             index += [f"### {escaped(entry.title)}", escaped(entry.result.finding)]
             for own, command, notes in _exports(entry, folders[-1], paper):
-                files |= own
+                files.update(own)
                 inputs += [rf"\input{{{path}}}" for path in own if _in_document(path, own[path])]
                 listed = ", ".join(f"[{path}]({path})" for path in own)
                 index += [listed, *map(escaped, notes), "\n".join(f"    {line}" for line in command.splitlines())]
@@ -58,7 +58,7 @@ def _in_document(path: str, content: _Content) -> bool:
     return path.endswith(".tex") and isinstance(content, bytes) and content.count(rb"\begin{table") <= _MOST_FLOATS
 
 
-def _exports(entry: Entry, folder: str, paper: Paper) -> Iterator[tuple[dict[str, _Content], str, Sequence[str]]]:
+def _exports(entry: Entry, folder: str, paper: Paper) -> Iterator[tuple[Mapping[str, _Content], str, Sequence[str]]]:
     """For each figure and table: its files, its command and its notes."""
     origin = entry.result.origin
     for view, figure in entry.figures.items():

@@ -15,7 +15,7 @@ from ...data.styling import PAGE_HEIGHT, FigureStyle, Paper, TableStyle
 from ...queries import analysis_named
 from ...queries.scope import Scope
 from ..drawing import specification, views_of
-from .export import Figure, figure_of, paper_look
+from .export import Figure, figure_of, paper_look, plots_height
 from .printed import Printed, printed
 from .renderer import drawing_threads
 
@@ -137,7 +137,7 @@ def _begin_figures(study: Study, result: Result, paper: Paper, every_view: bool,
     for view in [None] if first == "auto" and not every_view else [None, *others]:
         try:
             spec = specification(result, paper_look(study, paper), view)
-            if view and spec.get("height", 0) > PAGE_HEIGHT:
+            if view and plots_height(spec) > PAGE_HEIGHT:
                 raise EvalsightError("It is taller than a page.")
         except EvalsightError as error:
             drawings[view] = Future()

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from ...data.errors import EvalsightError, unknown
 from ...data.result import Result
 from ...data.study import Study
-from ...data.styling import PAGE_HEIGHT, FigureStyle, Paper, length
+from ...data.styling import PAGE_HEIGHT, FigureStyle, Paper
 from ...queries.levels import LEVELS
 from ...queries.standings import with_standings
 from .. import fonts
@@ -35,7 +35,8 @@ class Figure:
 
 def paper_look(study: Study, paper: Paper) -> Look:
     family = fonts.FAMILIES[paper.font]
-    return look_of(study, width=paper.points, font_size=paper.font_size, font=family, greyscale=paper.greyscale)
+    face = {"font_size": paper.font_size, "font": family, "greyscale": paper.greyscale}
+    return look_of(study, width=paper.points, page=PAGE_HEIGHT, **face)
 
 
 def figure_of(study: Study, result: Result, style: FigureStyle, spec: Spec | None = None) -> Figure:
@@ -46,13 +47,12 @@ def figure_of(study: Study, result: Result, style: FigureStyle, spec: Spec | Non
         result, tests = with_standings(study, result)
         said += [f"† marks the best model, and those not significantly worse. {tests}"] if tests else []
     spec = spec or specification(result, look, style.view)
-    if (tall := spec.get("height", 0)) > _TALLEST and not style.figure_height:
+    if (tall := plots_height(spec)) > _TALLEST and not style.figure_height:
         raise EvalsightError(height_note(tall)[0])
     key = spec.pop("usermeta", {})
     said += key.get("key", [])
     said += _finish(spec, study, result, style, look)
-    height = length(style.figure_height, "--figure-height", 50, 3000) if style.figure_height else None
-    sheet = _sheet(spec, look, style.title, result.origin.simulated, height)
+    sheet = _sheet(spec, look, style.title, result.origin.simulated, style.height)
     words = caption(study, result, result.main, said, key.get("intervals", True))
     return Figure(sheet, words, command(study, result.origin, "figure", style), " ".join(said))
 
@@ -63,7 +63,18 @@ def has_axis(study: Study, result: Result, style: FigureStyle) -> bool:
 
 
 def _chart_look(study: Study, style: FigureStyle) -> Look:
-    return dataclasses.replace(paper_look(study, style), values=style.value_labels, marks=style.significance)
+    return dataclasses.replace(
+        paper_look(study, style),
+        values=style.value_labels,
+        marks=style.significance,
+        page=max(style.height or 0, PAGE_HEIGHT),
+        any_form=not style.needs_axis,
+    )
+
+
+def plots_height(spec: Spec) -> float:
+    """Before it is drawn; 0 where that is not known."""
+    return spec.get("height") or spec.get("usermeta", {}).get("height", 0)
 
 
 def _sheet(spec: Spec, look: Look, title: str | None, simulated: bool, height: float | None) -> Sheet:
@@ -85,8 +96,7 @@ def height_note(height: float) -> list[str]:
 
 def _finish(spec: Spec, study: Study, result: Result, style: FigureStyle, look: Look) -> list[str]:
     """Apply the axis range and the lines. Returns what the caption must say of them."""
-    ranged = style.axis_min is not None or style.axis_max is not None
-    if not ranged and not style.line:
+    if not style.needs_axis:
         return []
     if not (axes := measures(spec)):
         raise EvalsightError("This view has no axis of values, so it takes no axis range and no reference line.")
@@ -105,11 +115,11 @@ def _finish(spec: Spec, study: Study, result: Result, style: FigureStyle, look: 
         lines[given] = 100 * rate
         said.append(meaning)
     for axis in axes:
-        if ranged:
-            set_range(axis, style.axis_min, style.axis_max)
+        if (style.axis_min, style.axis_max) != (None, None) and set_range(axis, style.axis_min, style.axis_max):
+            said.append("Intervals are cut at the ends of the axis.")
         if lines:
-            add_lines(axis, lines, look, outside="facet" not in spec)
-    return said
+            add_lines(axis, lines, look, outside=not spec.keys() & {"facet", "hconcat"})
+    return list(dict.fromkeys(said))
 
 
 def _number(text: str, given: str) -> float:

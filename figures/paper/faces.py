@@ -36,8 +36,12 @@ def _filled(cache: Path) -> Path:
     for file in _files():
         copy = cache / "fonts" / file.stem / file.name  # `publish` wants a folder for each entry
         if not (copy.exists() and filecmp.cmp(file, copy)):
-            publish(copy, functools.partial(shutil.copyfile, file))
+            publish(copy, functools.partial(_copy, file))
     return cache / "fonts"
+
+
+def _copy(file: Path, to: Path) -> None:
+    shutil.copyfile(file, to)
 
 
 @functools.cache

@@ -10,7 +10,6 @@ from ..look import Look
 from ..pieces import reference_lines
 
 Spec = dict[str, Any]
-_PARTS = ("concat", "hconcat", "vconcat")
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,12 @@ class Measure:
     plot: Spec
     channel: Literal["x", "y"]
     encoding: Spec
-    values: list[float]
+    rows: list[dict[str, Any]]
+    title: str
+
+    def values(self, *fields: str) -> list[float]:
+        """In the unit of the axis's labels."""
+        return [value * self.factor for row in self.rows for field in fields if (value := row.get(field)) is not None]
 
     @property
     def factor(self) -> int:
@@ -29,7 +33,7 @@ class Measure:
 
     @property
     def is_rate(self) -> bool:
-        return "(%)" in str(self.encoding["axis"].get("title"))
+        return "(%)" in self.title
 
 
 def _layers(spec: Spec, data: Any) -> Iterator[tuple[Spec, Any]]:
@@ -40,34 +44,34 @@ def _layers(spec: Spec, data: Any) -> Iterator[tuple[Spec, Any]]:
 
 
 def _plots(spec: Spec, data: Any = None) -> Iterator[tuple[Spec, Any]]:
-    parts = [spec["spec"]] if "spec" in spec else [part for key in _PARTS for part in spec.get(key, ())]
+    parts = [spec["spec"]] if "spec" in spec else spec.get("hconcat", [])
     for part in parts:
         yield from _plots(part, spec.get("data", data))
     if not parts:
         yield spec, data
 
 
-def _measure(plot: Spec, inherited: Any, datasets: Mapping[str, Any]) -> Measure | None:
+def _measure(plot: Spec, inherited: Any, spec: Spec) -> Measure | None:
+    shared = spec.get("facet", {}).get("header", {}).get("title")  # panels name their axis once
     for channel in ("y", "x"):
         for layer, data in _layers(plot, inherited):
             encoding = layer.get("encoding", {}).get(channel, {})
             if encoding.get("type") == "quantitative" and encoding.get("axis"):
-                rows = (data or {}).get("values") or datasets.get((data or {}).get("name", ""), [])
-                found = [value for row in rows if (value := row.get(encoding.get("field"))) is not None]
-                return Measure(plot, channel, encoding, found)
+                rows = (data or {}).get("values") or spec.get("datasets", {}).get((data or {}).get("name", ""), [])
+                return Measure(plot, channel, encoding, rows, str(encoding["axis"].get("title") or shared))
     return None
 
 
 def measures(spec: Spec) -> list[Measure]:
-    found = (_measure(plot, data, spec.get("datasets", {})) for plot, data in _plots(spec))
+    found = (_measure(plot, data, spec) for plot, data in _plots(spec))
     return [each for each in found if each]
 
 
-def set_range(measure: Measure, least: float | None, most: float | None) -> None:
-    """Intervals and bars end at the edge. An estimate is never hidden, or moved."""
+def set_range(measure: Measure, least: float | None, most: float | None) -> bool:
+    """Intervals and bars end at the edge. An estimate is never hidden, or moved. Returns whether an interval is cut."""
     ends = {"domainMin": least, "domainMax": most}
     low, high = -math.inf if least is None else least, math.inf if most is None else most
-    shown = [value * measure.factor for value in measure.values]
+    shown = measure.values(measure.encoding["field"])
     if not low < high or not all(math.isfinite(end) for end in ends.values() if end is not None):
         raise EvalsightError("The axis must start below its end.")
     if any(not low - 1e-9 <= value <= high + 1e-9 for value in shown):
@@ -77,6 +81,7 @@ def set_range(measure: Measure, least: float | None, most: float | None) -> None
         raise EvalsightError("This axis is logarithmic, so it must start above 0.")
     scale |= {name: end / measure.factor for name, end in ends.items() if end is not None}
     scale |= {"clamp": True, "nice": False, "padding": 0} | ({} if least is None else {"zero": False})
+    return any(not low - 1e-9 <= end <= high + 1e-9 for end in measure.values("low", "high"))
 
 
 def add_lines(measure: Measure, lines: Mapping[str, float], look: Look, outside: bool) -> None:

@@ -89,7 +89,7 @@ def _fit(vega: Vega, side: str, target: float) -> Element:
     places = _plot_sizes(vega, side)
     first = [holder[key] for holder, key in places]
     # Panels side by side all grow, each in whole points.
-    across = vega.get("layout", {}).get("columns") if side == "width" else 1
+    across = vega["layout"].get("columns", len(vega["marks"])) if side == "width" and "layout" in vega else 1
     panels = across if isinstance(across, int) else 1
     slope, scale, tried = max(first, default=1) * panels, 1.0, []
     for _ in range(9):
