@@ -47,14 +47,14 @@ def lines(
     spread: Literal["band", "whiskers"] = "band",
     joined: bool = True,
     references: Mapping[str, float] | None = None,
-    own_x: bool = False,
+    own: Literal["x", "y"] | None = None,
     from_zero: bool = False,
 ) -> Chart:
     """A line through each series' points. Columns: x (numbers, or labels in order of appearance) and value.
 
     Optional columns: series and colour; low and high, drawn as `spread`; n, which sizes the points; point (False for a
     fitted curve, which has no points); panel. `references` are level lines by label, such as {"chance": 0.25}. Without
-    `joined` it is a scatter plot. With `own_x`, each panel has its own range of x. Rates are always `from_zero`.
+    `joined` it is a scatter plot. Each panel has its `own` range of x or y. Rates are always `from_zero`.
     """
     rows = _with_defaults(rows)
     rows = rows.assign(point=rows.get("point", True))
@@ -72,7 +72,7 @@ def lines(
     base = alt.Chart().encode(x=x)
     aside: dict[str, Any] = {}
     whiskers = "low" in rows and (spread == "whiskers" or not joined)
-    if whiskers and not look.on_screen and (shifts := _shifts(rows, look)).any():
+    if whiskers and not look.on_screen and (shifts := _shifts(rows, look, width)).any():
         rows, aside = rows.assign(shift=shifts), {"xOffset": alt.ExprRef("datum.shift")}
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
     if "low" in rows and not whiskers:
@@ -87,7 +87,7 @@ def lines(
             base.mark_line(strokeWidth=look.em(0.16), tooltip=None, **aside).encode(y=y, color=colour, **dashes)
         )
     dot = min(look.em(0.6), max(0.6 * width / max(rows["x"].nunique(), 1), look.em(0.3))) if joined else look.em(0.6)
-    sizes = alt.Scale(range=[look.em(0.35) ** 2, look.em(1.0) ** 2], zero=True)
+    sizes = alt.Scale(range=[look.em(0.35) ** 2, min(look.em(1.0), 0.14 * _height(rows, look, width)) ** 2], zero=True)
     size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.SizeValue(dot**2)
     dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer", **aside)
     layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes), look))
@@ -95,17 +95,17 @@ def lines(
         rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
         label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
         layers.append(label.encode(y=y, text=alt.Text("text:N")))
-    chart = _in_panels(layers, rows, look, across, width, "x" if own_x else None, below)
+    chart = _in_panels(layers, rows, look, across, width, own, below)
     sized = ["A point's area grows with its number of responses."] * ("n" in rows)
     sized += ["Points at one place are set slightly apart."] * bool(aside and "slot" not in rows)
     return explained(chart, *sized, intervals="low" in rows)
 
 
-def _shifts(rows: pd.DataFrame, look: Look) -> pd.Series:
+def _shifts(rows: pd.DataFrame, look: Look, width: float) -> pd.Series:
     """Sideways, for points that share their x, so that no interval hides another."""
     places = rows["point"].astype(bool).groupby([rows["panel"], rows["x"]], dropna=False)
     count = places.transform("sum")
-    step = (look.em(1.2) / count.clip(lower=1)).clip(upper=look.em(0.3))
+    step = (min(look.em(1.2), 0.06 * width) / count.clip(lower=1)).clip(upper=look.em(0.3))
     return ((places.cumsum() - (count + 1) / 2) * step).where(rows["point"].astype(bool), 0).round(2)
 
 
@@ -120,12 +120,11 @@ def histogram(
     log: bool = False,
     stacked: bool = False,
     references: Mapping[str, float] | None = None,
-    own_y: bool = False,
 ) -> Chart:
     """Bins that are already counted. Columns: start and end (the edges of a bin) and value (its height).
 
     Optional columns: series and colour; panel. Series are overlaid, unless `stacked`. `references` are upright lines by
-    label, such as {"median": 120}. With `own_y`, each panel has its own range of heights.
+    label, such as {"median": 120}.
     """
     rows = _with_defaults(rows)
     rows = rows[rows["start"] > 0] if log else rows
@@ -154,7 +153,7 @@ def histogram(
         )
         rows = rows.assign(colour=rows["series"].map(series_fills(rows, look, "line").get))
         rows = pd.concat([rows, _corners(rows)], ignore_index=True)
-    return explained(_in_panels(layers, rows, look, across, width, "y" if own_y else None, below), intervals=False)
+    return explained(_in_panels(layers, rows, look, across, width, None, below), intervals=False)
 
 
 def _corners(bins: pd.DataFrame) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from .slots import slots
 Form = Callable[[pd.DataFrame, Look], Chart]
 
 _AROUND = 7  # ems, for what stands above and below the plots
+_APART = 2  # ems, between lists side by side
 _MOST_ROWS = 300  # no arrangement of more can fit
 
 
@@ -37,18 +38,18 @@ def first_fitting(look: Look, *groups: Iterable[Chart]) -> Chart:
 
 
 def arrangements(form: Form, rows: pd.DataFrame, look: Look, least_ems: float | None = None) -> Iterator[Chart]:
-    """A list of rows as it is; closer together; and cut into parts side by side, each at least `least_ems` wide."""
+    """A list of rows as it is; cut into parts side by side, each at least `least_ems` wide; and both again, closer."""
     yield form(rows, look)
     place = pd.Series(slots(rows["label"], rows.get("panel")).of_row, rows.index)
     if place.max() > _MOST_ROWS:
         return
-    close = dataclasses.replace(look, close=True)
-    yield form(rows, close)
-    for count in range(2, int(look.ems // least_ems) + 1 if least_ems else 0):
-        parts = _parts(rows, place, count)
-        for spaced in (look, close):
-            narrow = dataclasses.replace(spaced, width=look.width / count - look.em(0.5))
-            yield _side_by_side([form(part, narrow) for part in parts], narrow)
+    counts = range(2, int(look.ems // least_ems) + 1 if least_ems else 0)
+    for spaced in (look, dataclasses.replace(look, close=True)):
+        if spaced.close:
+            yield form(rows, spaced)
+        for count in counts:
+            narrow = dataclasses.replace(spaced, width=(look.width - look.em(_APART) * (count - 1)) / count)
+            yield _side_by_side([form(part, narrow) for part in _parts(rows, place, count)], narrow)
 
 
 def _parts(rows: pd.DataFrame, place: pd.Series, count: int) -> list[pd.DataFrame]:
@@ -66,5 +67,5 @@ def _side_by_side(charts: list[Chart], look: Look) -> Chart:
     for chart in charts:
         chart.usermeta, chart["width"] = alt.Undefined, 0.4 * look.width
     shared = {"x": "shared" if known.pop("one_scale", True) else "independent", "color": "shared"}
-    joined = alt.HConcatChart(hconcat=charts, spacing=look.em(1), resolve={"scale": shared}, usermeta=known)
+    joined = alt.HConcatChart(hconcat=charts, spacing=look.em(_APART), resolve={"scale": shared}, usermeta=known)
     return explained(joined, *keys)

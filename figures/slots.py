@@ -54,7 +54,11 @@ class Slots:
         domain: list[int] = []
         shifts: list[float] = []
         for slot, each in enumerate(lines):
-            empty = max(math.ceil(look.em(1.1 * len(each) + 0.2) / step) - 1, 0) if slot in self.headings else 0
+            empty = (
+                max(math.ceil(look.em(1.1 * len(each) + min(look.leading, 0.2)) / step) - 1, 0)
+                if slot in self.headings
+                else 0
+            )
             domain += [*range(-len(domain) - 1, -len(domain) - 1 - empty, -1), slot]
             shifts.append((1 - len(each)) * look.em(1.1 if empty else 0.55))
         bold = alt.ExprRef(f"indexof({list(self.headings)}, datum.value) < 0 ? 'normal' : 'bold'")
@@ -75,6 +79,8 @@ class Slots:
         lines, angle = self._turned(look, room, above)
         ends = {"labelAlign": "left" if above else "right", "labelBaseline": "middle"} if angle else {}
         axis = _axis(lines, look, labelAngle=angle, **ends)
+        if above and not angle:  # further lines hang below the first
+            axis["labelPadding"] = look.em(0.5 + 1.1 * (max(map(len, lines), default=1) - 1))
         axis["title"], axis["orient"] = title, "top" if above else "bottom"
         return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
 

@@ -38,6 +38,11 @@ def heading(column: Column) -> str:
     return column.label if column.high else column.label + _UNITS.get(column.kind, "")
 
 
+def is_interval(column: Column) -> bool:
+    """Of confidence. Other ranges, such as a bin's, say what a row is about."""
+    return "% interval" in column.label
+
+
 def is_numeric(column: Column) -> bool:
     return column.kind in _FORMATS
 
@@ -67,7 +72,10 @@ def cells(table: Table, column: Column, display: Display) -> list[str]:
     if column.high is None:
         return texts
     highs = (cell(value, column.kind, display) for value in table.frame[column.high])
-    return [low if low == UNDEFINED else f"{low} to {high}" for low, high in zip(texts, highs, strict=True)]
+    return [
+        low if low == UNDEFINED or (low == high and not is_interval(column)) else f"{low} to {high}"
+        for low, high in zip(texts, highs, strict=True)
+    ]
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

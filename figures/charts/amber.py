@@ -21,7 +21,7 @@ def metrics(result: Result, look: Look) -> Chart:
         metric=rows["metric"].map(_heading), x=rows["label" if rows["condition"].nunique() > 1 else "series"]
     )
     rows = rows.assign(panel=panels(rows, look, ("benchmark", "metric")))
-    return lines(rows, look, "Score", "", spread="whiskers", joined=False)
+    return lines(rows, look, "Score", "", spread="whiskers", joined=False, own="y")
 
 
 def _one(metric: str) -> Callable[[Result, Look], Chart]:

@@ -29,7 +29,7 @@ def curves(result: Result, look: Look) -> Chart:
     kinds = points["kind"].unique()
     title = "Severity" if len(kinds) > 1 or kinds[0] == "severity" else f"Severity of {kinds[0]}"
     points = pd.concat([points.assign(point=True), *_levels(points, rows, look)], ignore_index=True)
-    return lines(points, look, "Accuracy", title, spread="whiskers", own_x=True)
+    return lines(points, look, "Accuracy", title, spread="whiskers", own="x")
 
 
 def _levels(points: pd.DataFrame, rows: pd.DataFrame, look: Look) -> Iterator[pd.DataFrame]:

@@ -19,7 +19,9 @@ def length_lines(result: Result, look: Look, rows: pd.DataFrame) -> Chart:
     log = wide and not own_x and not getattr(result.origin.options, "bin_width", None)
     if rows["x"].nunique() == 1:
         rows = rows.assign(x=rows["x"].map("{:,}".format))
-    return lines(rows, look, "Accuracy", f"Length ({unit_of(result)})", log=log, spread="whiskers", own_x=own_x)
+    return lines(
+        rows, look, "Accuracy", f"Length ({unit_of(result)})", log=log, spread="whiskers", own="x" if own_x else None
+    )
 
 
 def apart(result: Result, look: Look) -> Chart:

@@ -18,10 +18,6 @@ _SUBJECTS = {
     "judges": "Agreement between judges",
     "self-preference": "Judges' leniency to their own models",
 }
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])(?!(?:Its?|They|Their|Those|Both|Unless) )")  # these lean on the last one
-_ON_INFERENCE = re.compile(r"\b(?:[Ii]ntervals?|[Tt]ests?|correction|regression|clustered|significantly|[Cc]hance)\b")
-_ON_INTERVALS = re.compile(r"Intervals are (?!.*\btest)")
-_ASIDE = re.compile(r", which allows for [^.]*|Accuracy is the mean score of a run's scored responses\.")
 
 
 def subject(study: Study, result: Result, table: Table) -> str:
@@ -48,19 +44,12 @@ def subject(study: Study, result: Result, table: Table) -> str:
     return f"{title}{',' * (' ' in title and bool(groups))} {about}."
 
 
-def _in_brief(method: str, intervals: bool) -> list[str]:
-    """The sentences that are about intervals, tests and corrections; of a method that has none, all."""
-    sentences = _SENTENCE_END.split(_ASIDE.sub("", method).strip())
-    sentences = [each for each in sentences if _ON_INFERENCE.search(each)] or sentences
-    return [each.strip() for each in sentences if intervals or not _ON_INTERVALS.match(each)]
-
-
 def caption(study: Study, result: Result, table: Table, said: Iterable[str] = (), intervals: bool = True) -> str:
     """The Result's own method names its tests, its correction and, if they are shown, its `intervals`."""
-    method, counts = _in_brief(result.full_method, intervals), str(result.counts).replace("; none unscored", "")
+    method, counts = result.brief_method(intervals), str(result.counts).replace("; none unscored", "")
     counts = "n = " * counts[0].isdigit() + counts
     simulated = ["Simulated data."] * result.origin.simulated
-    sentences = [*simulated, subject(study, result, table), counts, *said, *method, *result.notes]
+    sentences = [*simulated, subject(study, result, table), counts, *said, method, *result.notes]
     return " ".join(filter(None, sentences))
 
 
@@ -70,7 +59,7 @@ def command(study: Study, origin: Origin, verb: str, style: object, *more: str) 
 
 def slug(*words: str | None) -> str:
     """Safe as a file's name and as a LaTeX label."""
-    return re.sub(r"[^a-z0-9]+", "-", "-".join(filter(None, words)).lower()).strip("-")[:80]
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(word[:60] for word in words if word).lower()).strip("-")
 
 
 def stem(origin: Origin, detail: str | None = None) -> str:

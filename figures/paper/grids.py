@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -13,12 +14,14 @@ from ...data.styling import TableStyle
 from ...data.wording import UNDEFINED
 from ...queries import analysis_named
 from ...queries.standings import best_rows, with_standings
-from ..tables import cell, cells, heading, is_numeric, shown_columns
+from ..tables import cell, cells, heading, is_interval, is_numeric, shown_columns
 from .captions import caption
 from .naming import distinct_display
 
 _RUN, _GROUPS = ("benchmark", "condition", "model"), ("within", "group")
 _ALL = "All"
+# In other analyses the highest accuracy is no merit: it is on other items, or without the picture.
+_RANKINGS = ("accuracy", "ranks")
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,20 @@ def grid_of(study: Study, result: Result, style: TableStyle, part: str | None = 
     marked, tests = (result, "") if style.no_marks or part else with_standings(study, result)
     table, display = marked.part(part), distinct_display(study)
     frame = _in_order(table.frame, display)
-    frame = frame.drop(columns=[] if tests else ["best", "tied"], errors="ignore")
-    accuracy = any(column.name == "accuracy" for column in table.columns) and "accuracy" in frame
-    if accuracy and not style.no_marks and not tests:
-        frame = frame.assign(best=best_rows(frame))
+    if not tests:
+        ranked = result.origin.name in _RANKINGS and not part and not style.no_marks
+        frame = frame.assign(best=ranked and best_rows(frame), tied=False)
     hidden = {"unscored"} if "unscored" in frame and not frame["unscored"].any() else set()
     shown = [
-        each for each in shown_columns(table) if each.name not in hidden and not (style.no_intervals and each.high)
+        each
+        for each in shown_columns(table)
+        if each.name not in hidden and not (style.no_intervals and is_interval(each))
     ]
     said: list[str] = []
+    if len(frame) > 1 and any(each.name == "test" for each in shown) and frame["test"].nunique(dropna=False) == 1:
+        shown = [each for each in shown if each.name != "test"]
+        test = str(frame["test"].iloc[0])
+        said += [f"Test: {test}."] * (test.lower() not in result.method.lower())
     if not style.long and (value := _pivot_value(frame, shown)):
         overall = _overall(study, result, style) if result.origin.name == "accuracy" and not part else None
         grid = _wide(frame, overall, shown, value, display)
@@ -74,9 +82,8 @@ def grid_of(study: Study, result: Result, style: TableStyle, part: str | None = 
         said.append(
             "The best model is in bold" + (f"; † marks those not significantly worse. {tests}" if tests else ".")
         )
-    return dataclasses.replace(
-        grid, caption=caption(study, result, table, said, any(each.high for each in shown)), legend=" ".join(said)
-    )
+    words = caption(study, result, table, said, any(map(is_interval, shown)))
+    return dataclasses.replace(grid, caption=words, legend=" ".join(said))
 
 
 def _in_order(frame: pd.DataFrame, display: Display) -> pd.DataFrame:
@@ -95,7 +102,9 @@ def _pivot_value(frame: pd.DataFrame, shown: list[Column]) -> Column | None:
     """The one estimate of a table of runs by groups. A table that says more than that stays as it is."""
     keys = [key for key in (*_RUN, *_GROUPS) if key in frame]
     rest = [each for each in shown if each.name not in keys and each.kind != "count" and not each.high]
-    simple = len(rest) == 1 and is_numeric(rest[0]) and sum(bool(each.high) for each in shown) < 2
+    simple = (
+        len(rest) == 1 and is_numeric(rest[0]) and [is_interval(each) for each in shown if each.high] in ([], [True])
+    )
     if not simple or frame.empty or not set(_RUN) <= set(keys) or not set(_GROUPS) & set(keys):
         return None
     return rest[0] if frame["benchmark"].nunique() == 1 and not frame.duplicated(keys).any() else None
@@ -103,7 +112,7 @@ def _pivot_value(frame: pd.DataFrame, shown: list[Column]) -> Column | None:
 
 def _overall(study: Study, result: Result, style: TableStyle) -> pd.DataFrame:
     """From the counts of all items, never from the groups' rates."""
-    ungrouped = dataclasses.replace(result.origin.selection, by=None, within=None, merge=(), cut=())
+    ungrouped = result.origin.selection.ungrouped()
     overall = analysis_named("accuracy")(study, ungrouped, benchmark=result.table["benchmark"].iloc[0])
     return (overall if style.no_marks else with_standings(study, overall)[0]).table
 
@@ -121,37 +130,45 @@ def _wide(
     spread = next((each for each in shown if each.high), None)
     counted = "n" in frame
 
-    def column(rows: pd.DataFrame, title: str, over: str = "") -> GridColumn:
-        rows = runs[list(_RUN)].merge(rows, how="left")
+    names = list(runs[list(_RUN)].itertuples(index=False, name=None))
+
+    def column(rows: list[dict[Any, Any]], title: str, over: str = "") -> GridColumn:
+        by_run = {tuple(row[key] for key in _RUN): row for row in rows}
+        own = [by_run.get(run, {}) for run in names]
         made = [
             Cell(
-                cell(row[value.name], value.kind, display),
-                _interval(row[spread.name], row[spread.high], spread, display) if spread else "",
-                row.get("best") is True,
-                row.get("tied") is True,
+                cell(row.get(value.name), value.kind, display),
+                _interval(row[spread.name], row[spread.high], spread, display) if spread and row else "",
+                row.get("best", False),
+                row.get("tied", False),
             )
-            for row in rows.to_dict("records")
+            for row in own
         ]
         if counted:
-            sizes = rows.loc[rows["model"] != HUMANS, "n"].dropna()
-            ends = sizes.agg(["min", "max"]) if len(sizes) else rows["n"].agg(["min", "max"])
+            sizes = [row["n"] for row in own if row and row["model"] != HUMANS] or [row["n"] for row in own if row]
+            ends = (min(sizes, default=None), max(sizes, default=None))
             made.append(Cell("–".join(dict.fromkeys(cell(end, "count", display) for end in ends))))
         return GridColumn(title, made, over=over)
 
-    keys = [key for key in _GROUPS if key in frame]
-    groups = frame[keys].drop_duplicates()
-    if len(keys) > 1:
-        groups = groups.iloc[groups.groupby("within", sort=False).ngroup().to_numpy().argsort(kind="stable")]
+    groups: dict[str, dict[str, list[dict[Any, Any]]]] = {}
+    for row in frame.to_dict("records"):
+        *parent, name = (row[key] for key in _GROUPS if key in row)
+        groups.setdefault("".join(parent), {}).setdefault(name, []).append(row)
     columns = [
-        column(frame.merge(groups.iloc[[at]]), display.name(names[-1]), display.name(names[0]) * (len(names) > 1))
-        for at, names in enumerate(groups.to_numpy().tolist())
+        column(rows, display.name(name), display.name(over))
+        for over, members in groups.items()
+        for name, rows in members.items()
     ]
     several = runs["condition"].nunique() > 1
     labels = [display.run(*run) if several else display.name(run[0]) for run in runs[["model", "condition"]].to_numpy()]
     footer = "n (models)" if 0 < runs["human"].sum() < len(runs) else "n"
-    names = GridColumn("Model", [Cell(each) for each in labels + [footer] * counted], numeric=False)
+    first = GridColumn("Model", [Cell(each) for each in labels + [footer] * counted], numeric=False)
     breaks = _changes(runs[["setting", "human"]]) | ({len(runs)} if counted else set())
-    return Grid([names, *([] if overall is None else [column(overall, _ALL)]), *columns], 1, frozenset(breaks))
+    return Grid(
+        [first, *([] if overall is None else [column(overall.to_dict("records"), _ALL)]), *columns],
+        1,
+        frozenset(breaks),
+    )
 
 
 def _changes(keys: pd.DataFrame) -> set[int]:
@@ -162,10 +179,10 @@ def _changes(keys: pd.DataFrame) -> set[int]:
 
 def _long(table: Table, shown: list[Column], display: Display) -> Grid:
     frame = table.frame
-    marks = [frame.get(name, pd.Series(False, frame.index)).tolist() for name in ("best", "tied")]
+    marks = [frame[name].tolist() for name in ("best", "tied")]
 
     def column(each: Column) -> GridColumn:
-        if each.high:
+        if each.high and is_interval(each):
             ends = zip(frame[each.name], frame[each.high], strict=True)
             made = [Cell(_interval(low, high, each, display) or UNDEFINED) for low, high in ends]
         elif each.name == "accuracy":

@@ -18,9 +18,9 @@ from evalsight.data.analyses import ANALYSES
 from evalsight.data.styling import TableStyle
 from evalsight.figures.paper.latex import escaped, latex_notes
 from evalsight.figures.paper.printed import printed
-from evalsight.figures.tables import to_csv
+from evalsight.figures.tables import fixed, to_csv
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, contrasts
+from evalsight.queries import accuracy, analysis_named, contrasts
 
 AWKWARD = ["=1+1", "50% of $y_2$ & ~^\\{}", "<i>x</i> **y** ![z](/z.png)", 'a "b"; c|d', "[0] -- *", "χ² ≥ é 中"]
 # The text block of CVPR.
@@ -71,19 +71,50 @@ def test_text_stays_text_in_latex(awkward, tmp_path):
     assert escaped("\\input{x}~^") == r"\textbackslash{}input\{x\}\textasciitilde{}\textasciicircum{}"
 
 
-def test_sixteen_groups_fit_one_table_without_intervals(tmp_path):
-    subjects = [f"metric geometry - {index % 16:02}" for index in range(64)]
-    for run in range(3):
-        verdicts = [index % 5 > run for index in range(64)]
+def test_thirteen_runs_by_sixteen_groups_are_one_table(tmp_path):
+    subjects = [f"metric geometry - {index % 16:02}" for index in range(160)]
+    for run in range(13):
+        verdicts = [index % 17 > run + 2 for index in range(160)]
         write(tmp_path / "runs" / f"A-Rather-Long-Name-{run}.jsonl", results(verdicts, category=subjects))
     study = open_study(tmp_path / "runs")
-    narrow, wide = (
-        printed(study, accuracy(study, by="category"), TableStyle(no_intervals=bare)).text("latex")
-        for bare in (True, False)
+    bare, full = (
+        printed(study, accuracy(study, by="category"), TableStyle(no_intervals=bare)) for bare in (True, False)
     )
-    assert narrow.count(r"\toprule") == 1
-    assert "Wilson" not in narrow
-    assert typeset(tmp_path, [narrow, wide]).count("geometry") == 32
+    texts = [bare.text("latex"), full.text("latex")]
+    assert [text.count(r"\toprule") for text in texts] == [1, 1]
+    assert "Wilson" not in texts[0]
+    assert typeset(tmp_path, texts).count("geometry") == 32
+    estimates, lows, highs = (line.split(" & ") for line in texts[1].split("\\midrule\n")[1].splitlines()[:3])
+    for column, *own in list(zip(full.grid.columns, estimates, lows, highs, strict=True))[1:]:
+        cell = column.cells[0]
+        assert all(part in text for part, text in zip([cell.text, *cell.interval.split()], own, strict=True))
+
+
+def test_only_a_ranking_has_a_best(demo):
+    def bold(name, **selection):
+        grid = printed(demo, analysis_named(name)(demo, **selection), TableStyle()).grid
+        return any(cell.best for column in grid.columns for cell in column.cells)
+
+    assert bold("ranks", benchmark="simulated-occlusion", condition="base")
+    assert not bold("no-image", benchmark="simulated-visual-evidence")
+    assert not bold("conditions", benchmark="simulated-occlusion")
+
+
+def test_without_intervals_a_bin_keeps_its_range(tmp_path):
+    write(tmp_path / "m.jsonl", results([1, 0] * 50, response=["word " * (1 + index) for index in range(100)]))
+    study = open_study(tmp_path)
+    grid = printed(study, analysis_named("length-bins")(study), TableStyle(no_intervals=True)).grid
+    columns = {column.heading: column.cells for column in grid.columns}
+    assert "95% interval" not in columns
+    assert columns["Length (words)"][0].text.startswith("1 to ")
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "text"),
+    [(0.125, 2, "0.13"), (-0.625, 2, "−0.63"), (162.5, 0, "163"), (-0.004, 2, "0.00"), (1234.004, 2, "1,234.00")],
+)
+def test_numbers_round_as_by_hand(value, digits, text):
+    assert fixed(value, digits) == text
 
 
 def test_text_stays_text_in_markdown(awkward):
