@@ -71,6 +71,8 @@ def upright(picture: Image.Image) -> Image.Image:
 
 def flattened(picture: Image.Image, within: tuple[int, int]) -> Image.Image:
     """Upright, on white and no larger than `within`. It is shrunk first, in place, so no copy has the full size."""
+    if picture.mode in ("1", "P"):  # Pillow would shrink these by dropping pixels, and thin lines with them
+        picture = picture.convert("L" if picture.mode == "1" else "RGBA")
     picture.thumbnail(within, Image.Resampling.LANCZOS)
     small = ImageOps.exif_transpose(picture).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", small.size, "white"), small).convert("RGB")

@@ -137,7 +137,7 @@ def _tabular(block: Block, rows: Sequence[int], grid: Grid, setting: Setting, ve
 def to_latex(grid: Grid, venue: Venue, label: str, command: str) -> str:
     layout = layout_of(grid, venue)
     setting = layout.setting
-    name = "table*" if venue.two_columns and layout.width > venue.column else "table"
+    name = "table*" if layout.across_columns else "table"
     # A tight table is spread over the width, so its gaps can give way to a face that is wider than Times.
     size, gap = ("footnotesize", setting.gap / 2) if setting.tight else ("small", setting.gap)
     lines = [rf"% Needs \usepackage{{booktabs{',graphicx' * setting.upright}}}. To rebuild it:", *_comment(command)]

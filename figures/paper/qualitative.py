@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from ...data.catalog import BASE, Run
 from ...data.errors import EvalsightError, unknown
@@ -20,7 +20,7 @@ from ...queries.item_details import Item, Reply, describe_items, item_number, re
 from ...queries.scope import Scope
 from .. import fonts
 from ..look import GREY, Look
-from ..pictures import encoded, opened
+from ..pictures import encoded, flattened, opened
 from . import glyphs
 from .captions import command
 from .export import Figure, height_note, paper_look
@@ -144,18 +144,15 @@ def _band(
 
 def _picture(item: Item, variant: str | None, width: float, look: Look, notes: list[str]) -> Image.Image | None:
     found = next((each for each in item.pictures if variant in (None, each.variant)), None)
+    if found is None:
+        return None
+    side = round(width / 72 * _PICTURE_DPI)
     try:
-        if found is None:
-            return None
         with opened(found.path) as picture:
-            upright = ImageOps.exif_transpose(picture).convert("RGBA")
+            return flattened(picture, (side, side)).convert("L" if look.greyscale else "RGB")
     except EvalsightError as error:
         notes.append(f"Item {item.id}: {error}")
         return None
-    side = round(width / 72 * _PICTURE_DPI)
-    upright.thumbnail((side, side), Image.Resampling.LANCZOS)
-    flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-    return flat.convert("L" if look.greyscale else "RGB")
 
 
 def _lines(passage: _Passage, width: float, look: Look, most: int) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from .grids import Grid, GridColumn
 SLACK = 1.08  # the widths of text are estimates
 _GAP = 4  # points on each side of a column
 _NARROW_GAP = 2.4  # two of them hold a dagger
-_PAGE = 530  # points, below a long caption
+_PAGE = 580  # points, for a float with its caption
 _KEY_SHARE = 0.45  # of the width, at most, for the columns that name the rows
 
 
@@ -50,20 +50,23 @@ Float = list[tuple[Block, list[int]]]  # blocks, each with the rows of it that s
 class Layout:
     setting: Setting
     floats: list[Float]
-    width: float
+    across_columns: bool  # of a page that has two
 
 
 def layout_of(grid: Grid, venue: Venue) -> Layout:
     """The plainest setting that holds every column in one block; if none does, that with the fewest floats."""
-    split: list[Layout] = []
+    split: dict[tuple[bool, int], Layout] = {}
     for setting in _settings(grid, venue):
         blocks = _blocks([_set(each, setting, venue) for each in grid.columns], grid.keys, venue)
         width = max(sum(each.width for each in block) for block in blocks)
-        layout = Layout(setting, _floats(blocks, setting, venue), width)
+        starred = venue.two_columns and width > venue.column
+        line = venue.column if venue.two_columns and not starred else venue.full
+        caption = math.ceil(_ems(grid.caption) * (venue.small + 1) * SLACK / line) * (venue.small + 3)
+        layout = Layout(setting, _floats(blocks, setting, venue, caption), starred)
         if len(blocks) == 1 and width <= venue.full:
             return layout
-        split.append(layout)
-    return min(split, key=lambda each: (each.width > venue.full, len(each.floats)))
+        split.setdefault((width > venue.full, len(layout.floats)), layout)
+    return split[min(split)]
 
 
 def _settings(grid: Grid, venue: Venue) -> Iterator[Setting]:
@@ -110,12 +113,12 @@ def _blocks(columns: Block, keys: int, venue: Venue) -> list[Block]:
     return [naming]
 
 
-def _floats(blocks: list[Block], setting: Setting, venue: Venue) -> list[Float]:
-    """A float cannot break, so a long table becomes several."""
+def _floats(blocks: list[Block], setting: Setting, venue: Venue, caption: float) -> list[Float]:
+    """A float cannot break, so a long table becomes several. The first holds a `caption` of that height."""
     size = setting.size(venue)
     line = size + (1.5 if setting.tight else 2)
     floats: list[Float] = [[]]
-    used = 0.0
+    used = caption
     for block in blocks:
         head = 2 * line + max(
             _ems(each.heading[0]) * size * SLACK if each.upright else len(each.heading) * line for each in block

@@ -15,8 +15,8 @@ def study_of(folder, runs, groups):
     size = runs + 1
     for run in range(runs):
         verdicts = [index // groups <= run for index in range(size * groups)]
-        names = [f"topic {index % groups:02}" for index in range(size * groups)]
-        write(folder / f"model-{run:02}.jsonl", results(verdicts, category=names))
+        names = [f"topic{index % groups:02}" for index in range(size * groups)]
+        write(folder / f"model{run:02}.jsonl", results(verdicts, category=names))
     return open_study(folder)
 
 
@@ -34,7 +34,7 @@ def test_sixty_runs_fit_a_page_with_every_number(tmp_path, span):
     study = study_of(tmp_path, 60, 1)
     figure = figure_of(study, accuracy(study), FigureStyle(span=span, line=("chance=25",)))
     assert figure.sheet.notes == ()
-    assert [text for text in texts(figure) if text.startswith("model")] == [f"model-{k:02}" for k in range(60)][::-1]
+    assert [text for text in texts(figure) if text.startswith("model")] == [f"model{k:02}" for k in range(60)][::-1]
     assert [text for text in texts(figure) if "." in text] == [hundredths(k / 61) for k in range(60, 0, -1)]
 
 

@@ -182,6 +182,15 @@ def test_the_bundle_compiles_and_overwrites_only_itself(awkward, tmp_path):
     assert "Accuracy by category" in compiled(paper / "all" / "all.tex")
 
 
+def test_a_second_bundle_names_the_files_that_it_left(awkward, tmp_path, capsys):
+    command = ["bundle", str(awkward), "--dpi", "50", "-o", str(tmp_path / "out")]
+    assert main(command) == 0
+    old = write(tmp_path / "out/runs/tables/findings.tex", "old")
+    assert main(command) == 0
+    assert "with its numbers: runs/tables/findings.tex." in capsys.readouterr().err
+    assert old.exists()
+
+
 def test_the_report_needs_nothing_else_and_its_text_stays_text(awkward, tmp_path):
     write(awkward / "broken.json", "[{")
     assert main(["report", str(awkward), "--title", "<script>", "-o", str(tmp_path / "r.html")]) == 0
