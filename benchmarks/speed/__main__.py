@@ -1,9 +1,11 @@
 """Run the named parts, or all of them."""
 
 import argparse
+import compileall
 import multiprocessing
 import os
 import tempfile
+from pathlib import Path
 
 from . import clicks, inspect_logs, loads, pairs, sweep
 
@@ -26,6 +28,9 @@ parser.add_argument("--results", metavar="PATH", help="time every analysis on th
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - PARTS.keys():
     parser.error(f"no such part: {', '.join(unknown)}")
+# As installing does, and as the libraries on the other side of each comparison have been.
+for layer in ("dashboard", "pages", "figures", "queries", "loaders", "stats", "data"):
+    compileall.compile_dir(Path(__file__).parents[2] / layer, quiet=1)
 with tempfile.TemporaryDirectory() as cache:
     os.environ["EVALSIGHT_CACHE_DIR"] = cache
     if arguments.results:

@@ -8,18 +8,27 @@ from .processes import EVALSIGHT, Command, side_by_side
 
 NOTEBOOK = """
 import sys, pathlib, pandas as pd
-files = sorted(pathlib.Path(sys.argv[1]).rglob("*.jsonl"))
-frame = pd.concat(pd.read_json(file, lines=True).assign(run=str(file)) for file in files)
-print(frame.groupby(["run", "category"])["correct"].agg(["mean", "size"]))
+files = sorted(pathlib.Path(sys.argv[1]).rglob("*.{suffix}"))
+frame = pd.concat({read}.assign(run=str(file)) for file in files)
+print(frame.groupby(["run", {category}])["{score}"].agg(["mean", "size"]))
 """
+JSONL = {"suffix": "jsonl", "read": "pd.read_json(file, lines=True)", "category": '"category"', "score": "correct"}
+# How the notebook differs for each format.
+NOTEBOOKS = {
+    "CSV": {"suffix": "csv", "read": "pd.read_csv(file)"},
+    "JSON list": {"suffix": "json", "read": "pd.read_json(file)"},
+    "Parquet": {"suffix": "parquet", "read": "pd.read_parquet(file)"},
+    "lmms-eval": {"category": 'frame["doc"].str.get("category")', "score": "exact_match"},
+    "episodes": {"score": "SR"},
+}
 
 
 def _table(folder: Path) -> Command:
     return [EVALSIGHT, "table", "accuracy", folder, "--by", "category"]
 
 
-def _beside_notebook(folder: Path, rounds: int) -> None:
-    notebook = [sys.executable, "-c", NOTEBOOK, folder]
+def _beside_notebook(folder: Path, rounds: int, form: str = "") -> None:
+    notebook = [sys.executable, "-c", NOTEBOOK.format_map(JSONL | NOTEBOOKS.get(form, {})), folder]
     side_by_side({"pandas notebook": notebook, "first load": _table(folder), "cached": _table(folder)}, rounds)
 
 
@@ -34,10 +43,11 @@ def shapes() -> None:
 
 
 def other_formats() -> None:
-    studies = {"item table and judges": generate.varied(), "episodes": generate.episodes()}
-    for name, folder in (studies | {form: formats.saved_as(form) for form in formats.WRITERS}).items():
-        print(f" {name}")
-        side_by_side({"first load": _table(folder), "cached": _table(folder)}, rounds=1)
+    for form in (*formats.WRITERS, "episodes"):
+        print(f" {form}")
+        _beside_notebook(generate.episodes() if form == "episodes" else formats.saved_as(form), rounds=1, form=form)
+    print(" item table and judges")
+    side_by_side(dict.fromkeys(("first load", "cached"), _table(generate.varied())), rounds=1)
 
 
 def ten_million() -> None:
