@@ -47,15 +47,15 @@ class Run(Struct, frozen=True):
     role: Role
     baseline: str | None
     severity: float | None
-    metrics: tuple[str, ...]  # the first is the default
-    judges: tuple[str, ...]
-    measures: tuple[str, ...]
-    responses: int
-    clustered: bool  # some responses share an item, a picture or a rater
-    has_replies: bool
-    has_steps: bool
-    note: str  # what a reader of this run's numbers must know; a note a line
+    metrics: tuple[str, ...] = ()  # the first is the default
+    judges: tuple[str, ...] = ()
+    measures: tuple[str, ...] = ()
+    responses: int = 0
+    clustered: bool = False  # some responses share an item, a picture or a rater
+    has_replies: bool = False
+    has_steps: bool = False
     has_tool_calls: bool = False  # among its steps
+    note: str = ""  # what a reader of this run's numbers must know; a note a line
     headlines: tuple[Headline, ...] = ()  # the main one first
     totals: Totals = Totals()  # it has tallies only if the run has no rows
 

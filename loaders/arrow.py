@@ -28,10 +28,12 @@ def map_distinct(cells: Cells, convert: Callable[[Any], Any], kind: pa.DataType)
 
 
 def mask(cells: Cells) -> NDArray[np.bool_]:
-    return np.asarray(pc.fill_null(cells, False), dtype=bool)
+    return np.asarray(pc.fill_null(cells, False) if cells.null_count else cells, dtype=bool)
 
 
 def present(cells: Cells) -> NDArray[np.bool_]:
+    if cells.null_count in (0, len(cells)):
+        return np.full(len(cells), not cells.null_count)
     return mask(pc.is_valid(cells))
 
 

@@ -35,7 +35,7 @@ class Listing:
 def head(path: Path, size: int = 1 << 16) -> bytes:
     """The first bytes, for telling formats apart. A file that cannot be opened is reported when it is read."""
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             return file.read(size)
     except OSError:
         return b""

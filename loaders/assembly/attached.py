@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -12,12 +11,10 @@ from ...data.catalog import BASE
 from ..arrow import Cells, pc
 from ..finding import Listing
 from ..rows import column, family
-
-if TYPE_CHECKING:
-    from .benchmarks import Piece
+from .pieces import Piece
 
 
-def attach_pictures(pieces: Sequence["Piece"], listing: Listing) -> None:
+def attach_pictures(pieces: Sequence[Piece], listing: Listing) -> None:
     """Point each piece's pictures into its folder. Under a condition, the folder holds that condition's own."""
     folders = {folder: _Folder(folder, listing) for folder in set(listing.picture_folders.values())}
     # Conditions first: they look up the names that the item tables give, before those are changed.
@@ -39,12 +36,12 @@ def attach_pictures(pieces: Sequence["Piece"], listing: Listing) -> None:
         _put(piece, column("picture", variant), pc.coalesce(*map(folder.paths, clues)))
 
 
-def _condition(piece: "Piece") -> str:
+def _condition(piece: Piece) -> str:
     conditions = {run.condition for run in piece.part.about.runs}
     return conditions.pop() if len(conditions) == 1 else BASE
 
 
-def _put(piece: "Piece", name: str, cells: Cells) -> None:
+def _put(piece: Piece, name: str, cells: Cells) -> None:
     others = piece.narrow.drop_columns([name]) if name in piece.narrow.schema.names else piece.narrow
     place = min([*piece.narrow.schema.get_all_field_indices(name), others.num_columns])
     piece.narrow = others.add_column(place, name, cells)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from ...data.catalog import Run
 from ...data.schema import PART_SHIFT
@@ -72,9 +73,8 @@ def collect_responses(
         )
         scored[metric, judge] = having(rows)
     measured: dict[str, set[int]] = {}
-    for name, cells in (
-        {**measures} | {key[0]: table[each] for each, key in family(table.column_names, "measure")}
-    ).items():
+    stated = {key[0]: table[name] for name, key in family(table.column_names, "measure")}
+    for name, cells in {**measures, **stated}.items():
         rows = present(cells) & kept
         tables["measures"].append(
             pa.table({"response": response[rows], "name": constant(name, int(rows.sum())), "value": cells.filter(rows)})
@@ -88,13 +88,12 @@ def collect_responses(
     with_steps, with_calls = having(present(table["called"])), having(mask(table["called"]))
     described: list[Run] = []
     for number, each in enumerate(runs):
-        info = each.info
         # In the order of the run's own file, whose first metric is its default.
         own = (key for piece, _ in each.members for _, key in family(piece.part.about.filled, "score"))
         keys = [key for key in own if number in scored[key]]
         described.append(
-            Run(
-                *(number, benchmark, info.model, info.condition, info.role or "baseline", info.baseline, info.severity),
+            replace(
+                each.without_rows(number, benchmark),
                 metrics=tuple(dict.fromkeys(metric for metric, _ in keys)),
                 judges=tuple(dict.fromkeys(judge for _, judge in keys if judge)),
                 measures=tuple(name for name, members in measured.items() if number in members),
@@ -103,8 +102,6 @@ def collect_responses(
                 has_replies=number in with_replies,
                 has_steps=number in with_steps,
                 has_tool_calls=number in with_calls,
-                note=info.note,
-                headlines=info.headlines,
             )
         )
     return Responses(described, tables)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...data.catalog import BASE
+from ...data.catalog import BASE, Run
 from ..source import RunInfo
-from .benchmarks import Piece
 from .facets import natural_order
+from .pieces import Piece
 
 _BASELINE_NAMES = (BASE, "baseline", "clean", "original", "none", "default", "standard", "control")
 _DECIMALS = re.compile(r"(?<=\d)\.\d+")
@@ -26,6 +26,11 @@ class NamedRun:
     @property
     def source(self) -> Path:
         return self.members[0][0].part.source
+
+    def without_rows(self, number: int, benchmark: str) -> Run:
+        info = self.info
+        names = (number, benchmark, info.model, info.condition, info.role or "baseline", info.baseline, info.severity)
+        return Run(*names, note=info.note, headlines=info.headlines)
 
 
 def name_runs(pieces: Sequence[Piece]) -> list[NamedRun]:

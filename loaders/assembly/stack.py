@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from ..arrow import Cells, Indexes, first_rows, pc, present, take
 from ..rows import concatenated
-from .benchmarks import Group, Piece
+from .pieces import Group, Piece
 
 
 class Stack:

@@ -13,7 +13,8 @@ import numpy as np
 from ..arrow import pc
 from ..finding import Listing
 from ..parts import Part
-from .benchmarks import Group, group_by_benchmark
+from .benchmarks import group_by_benchmark
+from .pieces import Group
 from .reports import Reports
 
 _MOST_COMPARED = 200  # items

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from ...data.catalog import Benchmark, Facet, Run
 from ...data.totals import Totals
 from ..parts import Part
-from .benchmarks import Piece
 from .facets import natural_order
+from .pieces import Piece
 from .reports import Reports
 from .runs import NamedRun, name_runs
 
@@ -29,7 +29,7 @@ def add_totals(
         for named in name_runs([piece for piece in pieces if (piece.task, _kind(piece)) == (name, kind)]):
             number = places.setdefault((name, named.info.model, named.info.condition), len(runs))
             if number == len(runs):
-                runs.append(_run(number, name, named))
+                runs.append(named.without_rows(number, name))
             runs[number] = _with_totals(runs[number], named, reports)
     for name in dict.fromkeys(run.benchmark for run in runs):
         if all(benchmark.name != name for benchmark in benchmarks):
@@ -54,18 +54,3 @@ def _with_totals(run: Run, named: NamedRun, reports: Reports) -> Run:
         return run
     totals = Totals(own.tallies or before.tallies, (*before.series, *own.series), own.chance or before.chance)
     return replace(run, totals=totals, note=run.note or named.info.note)
-
-
-def _run(number: int, benchmark: str, named: NamedRun) -> Run:
-    info = named.info
-    return Run(
-        *(number, benchmark, info.model, info.condition, info.role or "baseline", info.baseline, info.severity),
-        metrics=(),
-        judges=(),
-        measures=(),
-        responses=0,
-        clustered=False,
-        has_replies=False,
-        has_steps=False,
-        note=info.note,
-    )
