@@ -31,9 +31,9 @@ class ItemFilter:
     panel: tuple[str, ...] = option((), "in one of these groups of the `within` facet")
     run: tuple[str, ...] = option((), "answered by these runs")
     scored: tuple[str, ...] = option((), "these runs have a score")
+    rule: str = option("", "for `scored`: under this judge rule, and without reviews")
     right: tuple[str, ...] = option((), "these runs are right")
     wrong: tuple[str, ...] = option((), "these runs are wrong")
-    rule: str = option("", "the judge rule, without reviews, for those three; by default the selection's scores")
     only: Only = option("all", "runs disagree, judges do, a reply is unscored, or a review says something")
     judges: tuple[str, ...] = option((), "the judges that `only` speaks of; by default all")
     beside: tuple[str, ...] = option((), "one of `judges` and another judged a run in `run`, and one of these runs")
@@ -150,9 +150,9 @@ def _by_review(scope: Scope, wanted: ItemFilter) -> Tests:
 
 def _by_runs(scope: Scope, wanted: ItemFilter) -> Tests:
     ruled = as_judged(scope.narrowed(judge=wanted.rule)) if wanted.rule else scope
-    table = outcomes(scope.study, ruled.selection)
     for name, having in _OF_RUNS.items():
         for key in getattr(wanted, name):
+            table = outcomes(scope.study, (ruled if name == "scored" else scope).selection)
             run = among(run.run for run in _keyed(scope, [key]))
             yield f"item IN (SELECT item FROM {table.name} WHERE {run} GROUP BY item HAVING {having})", {}
 

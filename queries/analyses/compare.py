@@ -162,7 +162,7 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
     if found:
         verdict = f"The gap is significant in {found:,} of {count(len(tested), unit)}. The widest: {gap}."
     else:
-        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The smallest p: {gap}; {missed}."
+        verdict = f"The gap is significant in none of {count(len(tested), unit)}. The clearest: {gap}; {missed}."
     if options.margin is not None:
         equivalent = int((tested["p_equivalence"] < ALPHA).sum())
         verdict += f" Equivalence within {options.margin:g} points is shown in {equivalent or 'none'} of them."

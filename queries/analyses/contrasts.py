@@ -22,8 +22,8 @@ _FIELDS = [
 _COLUMNS = (
     Column("group_a", "A", "name"),
     Column("group_b", "B", "name"),
-    Column("n_a", "n A", "count"),
-    Column("n_b", "n B", "count"),
+    Column("n_a", "n(A)", "count"),
+    Column("n_b", "n(B)", "count"),
     Column("accuracy_a", "Accuracy A", "rate"),
     Column("accuracy_b", "Accuracy B", "rate"),
     Column("difference", "A − B", "points"),
@@ -102,4 +102,4 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
         return f"A{gap[1:]} ({evidence})" + ("." if found else f", which is not significant; {missed}.")
     if found:
         return f"The gap is significant in {found:,} of {len(tested):,} pairs. The widest: {gap} ({evidence})."
-    return f"No pair differs significantly. The smallest p: {gap} ({evidence}); {missed}."
+    return f"No pair differs significantly. The clearest gap: {gap} ({evidence}); {missed}."

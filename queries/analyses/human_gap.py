@@ -96,5 +96,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     )
     if not found:
         verdict = "No model's gap differs significantly from people's, which does not show them equal."
-        return f"{verdict} The smallest p: {gap}."
+        return f"{verdict} The clearest: {gap}."
     return f"A model's gap differs from people's in {found:,} of {count(len(tested), 'test')}. The widest: {gap}."

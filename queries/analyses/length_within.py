@@ -98,4 +98,4 @@ def _finding(lengths: Lengths, table: pd.DataFrame) -> str:
     if len(rows) == 1:
         return f"Among replies to the same item, {evidence}{', which is not significant' * (not found)}."
     linked = f"is linked to accuracy in {found} of {len(rows)} runs" if found else "has no significant link to accuracy"
-    return f"Among replies to the same item, length {linked}. The smallest p: {evidence}."
+    return f"Among replies to the same item, length {linked}. The clearest: {evidence}."
