@@ -15,18 +15,23 @@ from .processes import EVALSIGHT, Command
 
 # A change counts at the frame that shows it. Streamlit's own sign of running is no part of the result.
 WATCH = """
-window.times = {acted: 0, painted: 0, told: 0};
+window.times = {acted: 0, painted: 0, ended: 0, told: 0};
 for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => times.acted = performance.now(), true);
 new MutationObserver(changes => {
   const own = node => (node.closest ? node : node.parentElement)?.closest("[data-testid=stMain]");
   if (changes.some(change => own(change.target))) requestAnimationFrame(() => times.painted = performance.now());
   if (!times.told && document.querySelector(".es-finding")) times.told = performance.now();
 }).observe(document, {subtree: true, childList: true, characterData: true});
+new MutationObserver(() => {
+  const idle = document.querySelector("[data-test-script-state=notRunning]");
+  if (idle && times.ended <= times.acted) requestAnimationFrame(() => times.ended = performance.now());
+}).observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
 """
 _QUIET = """
 document.querySelector("[data-testid=stApp][data-test-script-state=notRunning] [data-testid=stMain] h1")
 && !document.querySelector("[data-testid=stSkeleton], [data-testid=stSpinner]")
-&& times.painted > times.acted && performance.now() - times.painted > 700
+&& (times.last = times.painted > times.acted ? times.painted : times.ended) > times.acted
+&& performance.now() - times.last > 700
 """
 
 
@@ -61,6 +66,9 @@ def _answers(port: int) -> bool:
 
 
 def painted(page: Page) -> float:
-    """Wait until the page is still. Seconds from the last click or key, or from the request, to its last change."""
+    """Wait until the page is still. Seconds from the last click or key, or from the request, to its last change.
+
+    Where nothing changes, to the end of Streamlit's run.
+    """
     page.wait_for_function(_QUIET, polling=100, timeout=180_000)
-    return page.evaluate("times.painted - times.acted") / 1000
+    return page.evaluate("times.last - times.acted") / 1000

@@ -17,8 +17,6 @@ from .. import generate
 from .browser import WATCH, dashboard, empty_app, listening, painted
 from .processes import Command, resident
 
-_UNFILTERED = ("files", "sql", "publish", "audit")  # a filter changes nothing that they show
-
 
 @contextlib.contextmanager
 def _tab() -> Iterator[Page]:
@@ -29,10 +27,10 @@ def _tab() -> Iterator[Page]:
         yield page
 
 
-def _filter_clicks(page: Page) -> float:
-    """The median of three clicks, which keep 20%, 40% and 60% of the items."""
+def _filter_clicks(page: Page, turn: int = 0) -> float:
+    """The median of three clicks, which keep 20%, 40% and 60% of the items. Each turn takes other levels."""
     seconds: list[float] = []
-    for level in "123":
+    for level in "1234512"[turn % 5 :][:3]:
         page.get_by_role("combobox", name=re.compile("Level$")).click()
         page.wait_for_timeout(400)
         page.get_by_role("option", name=level, exact=True).click()
@@ -55,24 +53,39 @@ def _every_page(*folders: Path) -> None:
     for folder in folders:
         study = open_study(folder)
         filled = (page.module for page in PAGES if page.can_show(study, next(iter(study.benchmarks))))
-        visits |= {name: folder for name in filled if name not in (*visits, *_UNFILTERED)}
+        visits |= {name: folder for name in filled if name not in visits}
         del study
     with _tab() as page:
         with listening(empty_app) as (address, _):
             page.goto(address)
             painted(page)
             empty = _filter_clicks(page)
-        print(f"  {'empty app':24}{empty * 1000:7.0f} ms")
+        print(f"  {'empty app':44}{empty * 1000:7.0f} ms")
         ratios: list[float] = []
         for path, folder in (visits | {"browse?item=q1": folders[0]}).items():
             with listening(dashboard(folder)) as (address, server):
-                page.goto(address + path.replace("overview", ""))
-                first, stepping = painted(page), "item=" in path
-                seconds = _next_items(page) if stepping else _filter_clicks(page)
-                ratios.append(seconds / empty)
-                rest = f"opens in {first:5.1f} s{resident(server) / 2**20:6.0f} MiB"
-                print(f"  {'next item' if stepping else path:24}{seconds * 1000:7.0f} ms{ratios[-1]:6.1f}x   {rest}")
+                for name, first, seconds in _views(page, address + path.replace("overview", "")):
+                    ratios.append(seconds / empty)
+                    rest = f"opens in {first:5.1f} s{resident(server) / 2**20:6.0f} MiB"
+                    print(f"  {f'{path} {name}':44}{seconds * 1000:7.0f} ms{ratios[-1]:6.1f}x   {rest}", flush=True)
     print(f"  median {statistics.median(ratios):.1f}x, worst {max(ratios):.1f}x")
+
+
+def _views(page: Page, address: str) -> Iterator[tuple[str, float, float]]:
+    """Each tab of a page: its name, and the seconds that it takes to open and to follow a click."""
+    page.goto(address)
+    first = painted(page)
+    if "item=" in address:
+        yield "next", first, _next_items(page)
+        return
+    tabs = page.get_by_test_id("stMain").get_by_role("radiogroup").first.get_by_role("radio")
+    names = tabs.all_inner_texts() or [""]
+    yield names[0], first, _filter_clicks(page)
+    for turn, name in enumerate(names[1:], 1):
+        page.goto(address)
+        painted(page)
+        tabs.nth(turn).click()
+        yield name, painted(page), _filter_clicks(page, turn)
 
 
 def million() -> None:
