@@ -10,6 +10,7 @@ from ..data.episodes import METRICS
 from ..queries import episode_budget, episode_errors, episodes
 from ..queries.episode_values import ERROR_TYPES, PATH_LENGTHS, Episodes
 from .widgets import state
+from .widgets.grouping import grouping_state
 from .widgets.links import row_filters
 from .widgets.results import show_chart, show_result, show_table
 from .widgets.text import say
@@ -33,8 +34,7 @@ def show(view: View) -> None:
 
 
 def _link(view: View, row: pd.Series) -> dict[str, Any]:
-    grouping = {"by": view.selection.by, "within": _NO_GROUPS, "merge": None, "cut": None} if view.selection.by else {}
-    return row_filters(row) | grouping | {"replay": run_key(row["model"], row["condition"])}
+    return row_filters(row) | grouping_state(view) | {"replay": run_key(row["model"], row["condition"])}
 
 
 def _scores(view: View, controls: Any) -> None:

@@ -18,6 +18,7 @@ from ..queries.answers import items_in_cell
 from ..queries.interventions import treatments
 from .widgets import state
 from .widgets.downloads import table_downloads
+from .widgets.grouping import grouping_state
 from .widgets.links import open_items, row_filters
 from .widgets.results import Link, show_chart, show_finding, show_result, show_table
 from .widgets.table import table_widget
@@ -68,9 +69,7 @@ def _link(view: View, opens: str = _ALL) -> Link | None:
     def filters(row: pd.Series) -> dict[str, Any]:
         own = run_key(row["model"], row["condition"])
         clean = next(treatments(view.study)[run.run].clean for run in view.all_runs if run.key == own)
-        found = row_filters(row) | {"pin": [clean.key, own] if clean else own}
-        if view.selection.by:
-            found |= {"by": view.selection.by, "within": _NO_GROUPS, "merge": None, "cut": None}
+        found = row_filters(row) | grouping_state(view) | {"pin": [clean.key, own] if clean else own}
         if opens in ("lost", "gained") and clean:
             return found | dict(zip(("right", "wrong"), (clean.key, own)[:: 1 if opens == "lost" else -1], strict=True))
         return found | ({opens: own} if opens in ("right", "wrong") else {})
@@ -105,7 +104,7 @@ def _no_image(view: View) -> None:
 def _unseen_items(view: View, result: Result) -> None:
     items = result.extras["items"]
     st.header("Items answered rightly without a picture")
-    say(f"{count(len(items.frame), 'item')}. Those that every model gets right do not test vision.", "es-note")
+    say(f"{count(len(items.frame), 'item')}. Those that every model gets right may not test vision.", "es-note")
     row = table_widget(items, view.study.display, "unseen", True)
     keys = list(dict.fromkeys(map(run_key, result.table["model"], result.table["condition"])))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -153,7 +152,7 @@ def _mme(view: View) -> None:
     def link(row: pd.Series) -> dict[str, Any]:
         names = view.facets["category"].values
         group = [name for name in names if row["group"] in (name, PART_OF[name.lower()])]
-        return row_filters(row) | {"group": group, "by": "category", "within": _NO_GROUPS, "merge": None, "cut": None}
+        return row_filters(row) | {"group": group} | grouping_state(view.narrowed(by="category"))
 
     chart = _chart("mme", {"sums": "Perception and cognition", "subtasks": "Subtasks"})
     show_result(view, mme(view.study, view.selection), chart, link)

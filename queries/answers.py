@@ -4,6 +4,7 @@ from typing import Any
 
 from ..data.catalog import Run
 from ..data.study import Study
+from .experiments import on_shared_items
 from .interventions import TRUTH, is_scored, treatments, with_clean_runs
 from .needs import Need, runs_of
 from .outcomes import PASS_MARK, outcomes
@@ -57,11 +58,6 @@ _ANSWERS = """
                     WHEN opposed THEN if(truth = 'yes', 'no', 'yes')
                END AS said
         FROM {outcomes} outcomes JOIN {words} USING (response))"""
-_SHARED = """item IN (
-    SELECT item FROM outcomes JOIN runs USING (run)
-    WHERE score IS NOT NULL AND list_contains($asked::INTEGER[], run)
-    GROUP BY item, benchmark
-    HAVING count(DISTINCT run) = len(list_filter($benchmark_of::VARCHAR[], lambda each: each = benchmark)))"""
 SAID_YES = "(cell IN ('tp', 'fp'))::DOUBLE"
 
 
@@ -80,17 +76,14 @@ def answered(scope: Scope, score: str = "score", shared: bool = False) -> Scope:
     query = _ANSWERS.format(outcomes=table.name, words=words.name)
     unchanged = [each.run.run for each in treatments(study) if each.keeps_answers]
     answers = study.derive(query, query, unchanged=unchanged, **{"pass": PASS_MARK})
-    asked = [run for run in scope.runs if run.responses]
     by: Any = scope.by
     return scope.regrouped(
         f"""
         SELECT * REPLACE ({score} AS score) FROM {answers.name} JOIN item_groups USING (item)
-        WHERE {_SHARED if shared else "true"}""",
+        WHERE {on_shared_items(scope) if shared else "true"}""",
         by,
         scope.within,
         answers=answers,  # the table lasts as long as this scope holds it
-        asked=[run.run for run in asked],
-        benchmark_of=[run.benchmark for run in asked],
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..data.catalog import HUMANS, Run
@@ -14,7 +15,7 @@ from ..data.result import Counts
 from ..data.study import Derived, Study
 from ..stats.intervals import Floats, floats
 from .episode_estimates import Quantity, estimates
-from .experiments import counts_in
+from .experiments import counts_in, on_shared_items
 from .needs import Need, benchmark_has, runs_of
 from .outcomes import outcomes
 from .picking import among, as_grouped
@@ -44,13 +45,6 @@ _READ = {
     "facets": "SELECT response, number AS value FROM facets JOIN responses USING (item) WHERE facet = $name",
 }
 _IN_ROWS = ("sr", "spl", "ssr", "path_efficiency")
-_SHARED = """item IN (
-    SELECT item FROM picked JOIN runs USING (run)
-    WHERE score IS NOT NULL
-    GROUP BY item, benchmark
-    HAVING count(DISTINCT run) = (
-        SELECT count(DISTINCT run) FROM picked JOIN runs own USING (run)
-        WHERE score IS NOT NULL AND own.benchmark = runs.benchmark))"""
 
 
 def _sources(study: Study, run: Run) -> dict[str, tuple[str, str]]:
@@ -133,8 +127,8 @@ class Episodes:
         self.scope = scope.narrowed(metric=None, benchmark=tuple(benchmarks)) if benchmarks else scope
         names = {run.run: _sources(study, run) for run in study.runs}
         self.given = {"sr", *(name for run in self.scope.runs for name in names[run.run])}
-        self._kept = _SHARED if shared else "true"
-        scope.note_only(self.scope.runs)
+        self._kept = on_shared_items(self.scope) if shared else "true"
+        scope.note_only([replace(run, metrics=()) for run in self.scope.runs])  # every metric is read, so none is named
         key = ("episode values", *(tuple(own.items()) for own in names.values()))
         table, values = outcomes(study, self.scope.selection), study.lasting.get(key, lambda: _values(study, names))
         query = _ROWS.format(

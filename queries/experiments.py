@@ -12,6 +12,7 @@ from ..data.result import Column, Counts
 from ..data.study import Study
 from ..data.wording import listing
 from .outcomes import baseline_of
+from .picking import among
 from .scope import Scope
 
 CHANGES: tuple[Role, ...] = ("intervention", "upper bound", "control")
@@ -56,6 +57,17 @@ def counts_in(scope: Scope, kept: str, **values: Any) -> Counts:
     query = f"SELECT count(DISTINCT item), count(score), count(*) - count(score) FROM picked WHERE {kept}"
     items, scored, unscored = map(int, scope.sql(query, **values).iloc[0])
     return dataclasses.replace(scope.counts(), items=items, scored=scored, unscored=unscored)
+
+
+def on_shared_items(scope: Scope) -> str:
+    """An SQL condition: of the scope's runs on the item's benchmark that have any score, all have one for it."""
+    scored = f"""
+        outcomes SEMI JOIN picked_items USING (item) JOIN runs USING (run)
+        WHERE score IS NOT NULL AND {among(run.run for run in scope.runs)}"""
+    return f"""item IN (
+        SELECT item
+        FROM (SELECT item, benchmark, count(DISTINCT run) AS runs FROM {scored} GROUP BY ALL)
+        JOIN (SELECT benchmark, count(DISTINCT run) AS runs FROM {scored} GROUP BY ALL) USING (benchmark, runs))"""
 
 
 def role_column(table: pd.DataFrame) -> list[Column]:

@@ -48,7 +48,8 @@ def amber(asked: Scope, _: NoOptions) -> Result:
     rows = [_row(run, series) for run in scope.runs for series in run.totals.named(*AMBER)]
     long = pd.DataFrame(rows, columns=_FIELDS)
     wide = long.groupby("run", sort=False, as_index=False)[["splits", "n"]].first()
-    wide = wide.assign(**{name.lower(): long.loc[long["metric"] == name, "value"].to_numpy(float) for name in AMBER})
+    values = long.pivot(index="run", columns="metric", values="value").reindex(columns=AMBER).astype(float)
+    wide = wide.join(values.rename(columns=str.lower), on="run")
     table = scope.named(wide)
     notes = whole_run_notes(scope)
     if silent := [scope.study.label(scope.study.runs[run]) for run in wide.loc[wide["cover"] < 0.01, "run"]]:

@@ -1,24 +1,19 @@
 """How much accuracy is lost as the picture is degraded?"""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from ...data.interventions import CLEAN, ENTITY_KINDS, ENTITY_SWAP
-from ...data.options import option
 from ...data.result import Column, Result
 from ...data.wording import listing, percent, points
 from ...stats.intervals import ALPHA
 from ..analysis import analysis
+from ..chance import RETAINED_COLUMNS, RETAINED_DETAILS, ChanceOptions, chance_notes, with_retained
 from ..experiments import mixed_intervals
 from ..interventions import (
     CHANGE_COLUMNS,
-    RETAINED_COLUMNS,
-    RETAINED_DETAILS,
     SHARED_NOTE,
     Treated,
     against_clean,
-    chance_notes,
     change_details,
     change_intervals,
     change_method,
@@ -26,7 +21,6 @@ from ..interventions import (
     on_fewer_items,
     treatments,
     with_clean_runs,
-    with_retained,
 )
 from ..needs import Need
 from ..places import place_of
@@ -45,11 +39,6 @@ DEGRADED = Need(
     lambda study, benchmark: any(_degraded(each) for each in treatments(study) if each.run.benchmark == benchmark),
     totals=True,
 )
-
-
-@dataclass(frozen=True)
-class ChanceOptions:
-    chance: float | None = option(None, "the accuracy of a guess, as a fraction (default: from the options)", "RATE")
 
 
 @analysis("Accuracy as the picture degrades", ChanceOptions, DEGRADED)

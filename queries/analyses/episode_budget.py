@@ -78,8 +78,9 @@ def _finding(scope: Scope, table: pd.DataFrame, top: int) -> str:
     who = scope.study.display.name(row["model"]) + on_group(scope, row) + setting_of(scope, row)
     if row["gain"] == 0:
         return f"For {who}, the success rate is {percent(row['sr'])} at every budget from {_REFERENCE} to {top}."
+    tied = (rows["gain"] > row["gain"] - 1e-9).sum() > 1
     return (
-        f"{who} gains {'most ' * (len(rows) > 1)}from more steps: its success rate goes from "
-        f"{percent(row['sr'] - row['gain'])} with {_REFERENCE} times the steps of the shortest path to "
+        f"{who} gains {'as much as any ' if tied else 'most ' * (len(rows) > 1)}from more steps: its success rate "
+        f"goes from {percent(row['sr'] - row['gain'])} with {_REFERENCE} times the steps of the shortest path to "
         f"{percent(row['sr'])} with {top} times."
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from ...data.catalog import HUMANS
 from ...data.episodes import ERRORS, SWITCHES
 from ...data.options import NoOptions
 from ...data.result import Column, Result, Table, interval
@@ -75,8 +76,9 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     low, high = percent(shares.min()), percent(shares.max())
     top = rows.nlargest(1, "share").iloc[0]
     who = scope.study.display.name(top["model"]) + on_group(scope, top)
+    whose = "people's" if top["model"] == HUMANS else "a model's"
     return (
         f"Errors of {stage} are the commonest on average{setting_of(scope, top)}, "
-        f"{low if low == high else f'{low} to {high}'} of a run's errors; the largest single share is "
+        f"{low if low == high else f'{low} to {high}'} of {whose} errors; the largest single share is "
         f"“{top['label']}”, {percent(top['share'])} for {who}."
     )

@@ -6,28 +6,24 @@ from ...data.interventions import NO_IMAGE
 from ...data.result import Column, Result, Table, interval
 from ...data.wording import count, percent
 from ..analysis import analysis
+from ..chance import RETAINED_COLUMNS, RETAINED_DETAILS, ChanceOptions, chance_notes, with_retained
 from ..experiments import mixed_intervals
 from ..interventions import (
     CHANGE_COLUMNS,
-    RETAINED_COLUMNS,
-    RETAINED_DETAILS,
     Treated,
     against_clean,
-    chance_notes,
     change_details,
     change_method,
     is_scored,
     on_fewer_items,
     treatments,
     with_clean_runs,
-    with_retained,
 )
 from ..needs import Need
 from ..outcomes import PASS_MARK
 from ..places import place_of
 from ..scope import Scope
 from ..tallies import tallies
-from .degradation import ChanceOptions
 
 _METHOD = "The share kept is of the score above chance."
 _COLUMNS = (

@@ -34,7 +34,7 @@ _TESTS = (
     Column("n", "n", "count"),
     Column("calls_right", "Mean calls when right", "number"),
     Column("calls_wrong", "Mean calls when wrong", "number"),
-    Column("u", "U", "count"),
+    Column("u", "U", "number"),
     Column("delta", "Cliff's δ", "number"),
     Column("low", "95% interval", "number", "high"),
     *P_COLUMNS,

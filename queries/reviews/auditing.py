@@ -1,8 +1,8 @@
 """The random samples of a judge audit: drawing them, and how far they are labelled."""
 
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -89,13 +89,9 @@ def draw_sample(scope: Scope, size: int, seed: int = 0) -> None:
             "metric": metric_read(run, metric),
             "sample": Sample(new_id(), seed, sizes.get(run.run, 0)),
         }
-        subjects = reply_subjects(study, responses)
-        homes: set[Path] = {file for file, _ in subjects}
-        if len(homes) == 1:
-            study.reviews.add(homes.pop(), *(about | {"on": subject} for _, subject in subjects))
-        else:  # a run whose files lie in several folders: one by one, to keep the order
-            for file, subject in subjects:
-                study.reviews.add(file, about | {"on": subject})
+        # The files of one run may lie in several folders, and the records must keep their order.
+        for file, own in itertools.groupby(reply_subjects(study, responses), lambda pair: pair[0]):
+            study.reviews.add(file, *(about | {"on": subject} for _, subject in own))
 
 
 def sampled(scope: Scope) -> pd.DataFrame:

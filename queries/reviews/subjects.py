@@ -147,15 +147,19 @@ def place(study: Study, records: Sequence[tuple[Path, Record]]) -> list[Placed]:
     return [placed(*each) for each in owned]
 
 
+def _told_apart(runs: list[Run], on: Subject, *fields: str) -> list[Run]:
+    """Of one file's runs. A name counts only if they differ in it: another may come from the folder that was opened."""
+    telling = [field for field in fields if len({getattr(run, field) for run in runs}) > 1]
+    return [run for run in runs if all(getattr(run, field) == getattr(on, field) for field in telling)]
+
+
 def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
     """The run (for an item, any run of its benchmark); else why it is stale; else None, as it is not our business."""
     by_file, reviews = _runs_by_file(study), study.reviews
     source, *others = (Path(os.path.normpath(file.parent / name)) if name else None for name in (on.file, *on.others))
     runs = next((by_file[path] for path in (source, *others) if path in by_file and path), [])
-    for field in ("benchmark", "model", "condition") if on.text else ("benchmark",):
-        if len({getattr(run, field) for run in runs}) > 1:
-            runs = [run for run in runs if getattr(run, field) == getattr(on, field)]
-    if runs:
+    runs = _told_apart(runs, on, "benchmark")
+    if runs := _told_apart(runs, on, "model", "condition") if on.text else runs:
         return runs[0]
 
     # The result file was moved, or is not open. A reviews file speaks by name only for the results below it.

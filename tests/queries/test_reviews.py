@@ -316,3 +316,18 @@ def test_an_exclusion_holds_for_a_run_that_is_opened_alone(tmp_path):
     study = open_study(tmp_path)
     review.set_excluded(study, item(study, "q1"))
     assert tally(tmp_path / "b") == {"b": (1, 1, 0)}
+
+
+def test_a_review_never_passes_to_another_run_of_its_file(tmp_path):
+    def save(*runs):
+        rows = [row for model, name in runs for row in results([0, 0], model=model, condition=name, response="Yes")]
+        write(tmp_path / "all.jsonl", rows)
+        return open_study(tmp_path)
+
+    kept = [("a", "base"), ("a", "blur"), ("b", "base")]
+    study = save(*kept, ("b", "blur"))
+    query = "SELECT min(response) FROM responses JOIN runs USING (run) WHERE model = 'b' AND condition = 'blur'"
+    review.set_verdict(study, int(study.sql(query).iloc[0, 0]), "right")
+    result = accuracy(save(*kept))
+    assert result.table["correct"].sum() == 0
+    assert "Not applied, since the results have changed: 1 review." in result.notes
