@@ -10,6 +10,8 @@ from .clustered import GroupSums, cluster_p, clustered_test
 from .contingency import Test
 from .intervals import Floats, Z, floats
 
+_MOST_EXACT = 8  # values in the smaller group
+
 
 @dataclass(frozen=True)
 class Dominance:
@@ -47,7 +49,7 @@ def dominance(values: ArrayLike, first: ArrayLike, clusters: ArrayLike | None = 
         influence[members] = 2 * (placements - share) / len(placements) * scale
     delta = 2 * share - 1
     return Dominance(
-        u, delta, *_interval(delta, float((np.bincount(units, influence) ** 2).sum())), _test(values, first, units)
+        u, delta, *_interval(delta, float((np.bincount(units, influence) ** 2).sum())), _test(values, first, units, u)
     )
 
 
@@ -59,12 +61,21 @@ def _interval(delta: float, variance: float) -> tuple[float, float]:
     return (delta * rest - half) / (rest + spread), (delta * rest + half) / (rest + spread)
 
 
-def _test(values: Floats, first: np.ndarray, units: np.ndarray) -> Test:
-    from scipy.stats import mannwhitneyu
-
+def _test(values: Floats, first: np.ndarray, units: np.ndarray, u: float) -> Test:
     if values.min() == values.max():
         return Test(math.nan, "undefined: every value is the same")
     if units.max() + 1 == len(units):
-        return Test(float(mannwhitneyu(values[first], values[~first])[1]), "Mann-Whitney")
+        return Test(_independent_p(values, first, u), "Mann-Whitney")
     test = clustered_test(float(cluster_p(GroupSums.of(first, units, _below(values, values) / len(values)))))
     return Test(test.p, f"ranks, {test.name}")
+
+
+def _independent_p(values: Floats, first: np.ndarray, u: float) -> float:
+    """What SciPy's `mannwhitneyu` gives. That is slow to import, so it is called only for the exact test."""
+    n, a, ties = len(values), int(first.sum()), floats(np.unique(values, return_counts=True)[1])
+    if min(a, n - a) <= _MOST_EXACT and len(ties) == n:
+        from scipy.stats import mannwhitneyu
+
+        return float(mannwhitneyu(values[first], values[~first])[1])
+    variance = a * (n - a) / 12 * (n + 1 - (ties**3 - ties).sum() / (n * (n - 1)))
+    return min(math.erfc((abs(u - a * (n - a) / 2) - 0.5) / math.sqrt(2 * variance)), 1.0)

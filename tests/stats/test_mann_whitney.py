@@ -16,6 +16,7 @@ def test_delta_counts_pairs_and_lies_in_its_interval(a, b):
     found = dominance([*a, *b], [True] * len(a) + [False] * len(b))
     assert found.delta == pytest.approx(np.sign(np.subtract.outer(a, b)).mean())
     assert found.u == mannwhitneyu(a, b).statistic
+    assert len({*a, *b}) == 1 or found.test.p == pytest.approx(mannwhitneyu(a, b).pvalue)
     assert math.isnan(found.low) or -1 <= found.low < found.delta < found.high <= 1
 
 
