@@ -41,7 +41,7 @@ def _all_pairs(view: View) -> None:
     result = _planned(view, options)
     show_finding(result)
     if not result.table.empty:
-        say("Each gap is the first run, or the row, minus the other. A star marks a significant one.", "es-note")
+        say("Each gap is the first run, or the row, minus the other.", "es-note")
         show_chart(view, result, link=_shared_items(view))
         show_table(view, result, link=_shared_items(view))
 

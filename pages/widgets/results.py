@@ -54,7 +54,8 @@ def show_chart(
         spec=spec | _AS_SVG, width="stretch", theme=None, key=key, on_select="rerun" if listens else "ignore"
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        say("Click a mark to open its items." if listens else "", "es-note")
+        how_to_read = spec.get("usermeta", {}).get("key", ())
+        say(" ".join([*how_to_read, *["Click a mark to open its items."] * listens]), "es-note")
         chart_downloads(view, result, chart, key, part)
     if link and listens and (picked := event["selection"].get(PICK)) and (row := picked[0].get("row", -1)) >= 0:
         open_items(**link(result.part(part).frame.loc[row]))
