@@ -8,8 +8,7 @@ from . import state
 
 
 def whole_number(label: str, name: str, least: int, most: int, default: int | None = None, **more: Any) -> int | None:
-    given = state.get(name) or ""
-    value = min(max(int(given), least), most) if given.isdecimal() and len(given) < 19 else default
+    value = default if (given := state.get_whole(name, least, most)) is None else given
 
     def store(number: int | None) -> None:
         state.put(**{name: None if number == default else number})

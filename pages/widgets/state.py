@@ -74,6 +74,12 @@ def get(name: str) -> str | None:
     return next(iter(get_all(name)), None)
 
 
+def get_whole(name: str, least: int, most: int) -> int | None:
+    """A whole number, brought within these bounds; None if the state holds none."""
+    given = get(name) or ""
+    return min(max(int(given[:18]), least), most) if given.isdecimal() else None
+
+
 def put(**changes: object) -> None:
     """None and empty lists remove a name."""
     state = _state()

@@ -46,6 +46,11 @@ class View:
         """The benchmark's runs, selected or not."""
         return [run for run in self.study.runs if run.benchmark == self.benchmark]
 
+    @property
+    def models_runs(self) -> list[Run]:
+        """Those of the selected models, under every condition."""
+        return [run for run in self.all_runs if not self.selection.model or run.model in self.selection.model]
+
     def run_choices(self, runs: list[Run]) -> dict[str, str]:
         return {run.key: self.study.label(run) for run in runs}
 

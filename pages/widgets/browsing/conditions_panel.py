@@ -13,14 +13,13 @@ from ....queries.interventions import Treated, in_order, treatments
 from ....queries.item_details import Item, Reply, replies_to
 from ..text import say, tag
 from ..view import View
-from .marks import badge, run_name
+from .marks import mean_badge, run_name
 
 _LONGEST = 160  # characters of a reply; the tooltip and the cards above hold more
 
 
 def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
-    models = view.selection.model
-    runs = [run for run in view.all_runs if run.responses and (not models or run.model in models)]
+    runs = [run for run in view.models_runs if run.responses]
     if len({run.condition for run in runs}) < 2:
         return
     by_condition: dict[str, list[Reply]] = {}
@@ -75,10 +74,9 @@ def _card(view: View, condition: str, replies: Sequence[Reply], picture: str, ab
     pieces += [tag("div", "es-note", about)] if about and (not picture or "<img" in picture) else []
     for run, group in itertools.groupby(replies, lambda reply: reply.run):
         own = list(group)
-        scores = [reply.score for reply in own if reply.score is not None]
         name = run_name(view.study.display.name(run.model), view.look.colour(run.model))
         text = (own[0].reply or own[0].answer or "") if len(own) == 1 else f"{len(own):,} replies"
-        head = tag("div", "es-head", inner=name + badge(sum(scores) / len(scores) if scores else None))
+        head = tag("div", "es-head", inner=name + mean_badge(own))
         said = tag("span", "es-line es-note", text[:_LONGEST], title=text[: 5 * _LONGEST])
         pieces.append(tag("div", "es-turn", inner=head + said))
     return tag("div", "es-reply", inner="".join(pieces))

@@ -27,7 +27,7 @@ def item_grid(view: View, found: pd.DataFrame, pinned: Sequence[Run], choosing: 
     many = len(runs) > _MOST_MARKS
     marked = list(pinned[:_MOST_MARKS]) if many else list(dict.fromkeys([*runs, *pinned]))
     pages = -(-len(found) // _PAGE_SIZE)
-    page = min(max(int(given), 1), pages) if (given := (state.get("page") or "")[:9]).isdecimal() else 1
+    page = state.get_whole("page", 1, pages) or 1
     rows = found.iloc[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
     items = describe_items(view.study, rows["item"].tolist())
     whole = view.narrowed(apply_reviews=without_exclusions(view.selection))

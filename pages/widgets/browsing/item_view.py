@@ -18,7 +18,7 @@ from ....queries.reviews.reviewed import readable
 from .. import state
 from ..text import notice, passage, say, tag
 from ..view import View
-from .item_panels import item_panels
+from . import conditions_panel, episode_panel, review_panel, trace_panel
 from .reply_cards import reply_cards
 from .variants import chosen_pictures, default_pictures
 
@@ -44,7 +44,8 @@ def item_view(view: View, item: Item, pinned: Sequence[Run]) -> None:
             _more(item, _facets(view, item, numeric=True), maths)
         replies = replies_to(view.scope.of_runs(runs), item.item)
         reply_cards(view, replies, runs, maths)
-    item_panels(view, item, replies)
+    for panel in (review_panel, trace_panel, episode_panel, conditions_panel):  # each draws only where it applies
+        panel.show(view, item, replies)
 
 
 def maths_switch(item: Item) -> bool:

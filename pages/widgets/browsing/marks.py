@@ -1,6 +1,9 @@
 """Right and wrong, told by sign and word as well as by colour."""
 
+from collections.abc import Iterable
+
 from ....data.wording import percent
+from ....queries.item_details import Reply
 from ..text import tag
 
 
@@ -30,6 +33,11 @@ def mark(score: float | None, who: str, colour: str, reviewed: bool = False) -> 
 def badge(score: float | None, who: str = "") -> str:
     style, sign, word = verdict(score)
     return tag("span", f"es-badge es-{style}", f"{sign} {who or word}", title=word)
+
+
+def mean_badge(replies: Iterable[Reply]) -> str:
+    scores = [reply.score for reply in replies if reply.score is not None]
+    return badge(sum(scores) / len(scores) if scores else None)
 
 
 def run_name(label: str, colour: str) -> str:

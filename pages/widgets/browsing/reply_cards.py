@@ -11,8 +11,8 @@ from ....data.wording import listing
 from ....queries.item_details import Reply
 from ..text import say, tag, with_maths
 from ..view import View
-from .episode_panel import episode_summary, is_episode
-from .marks import badge, run_name
+from .episode_marks import episode_summary, is_episode
+from .marks import badge, mean_badge, run_name
 
 _COLUMNS = 3
 _LONGEST_ANSWER = 60
@@ -69,10 +69,9 @@ def reply_cards(view: View, replies: Sequence[Reply], runs: Sequence[Run], maths
 
 
 def _card(view: View, run: Run, replies: Sequence[Reply]) -> list[str]:
-    scores = [reply.score for reply in replies if reply.score is not None]
     name = run_name(view.study.label(run), view.look.colour(run.model))
     marks = _selectable(replies[0]) if len(replies) == 1 else {"data_rated": ""} if run.human else {}
-    pieces = [tag("div", "es-head", inner=name + badge(sum(scores) / len(scores) if scores else None), **marks)]
+    pieces = [tag("div", "es-head", inner=name + mean_badge(replies), **marks)]
     for reply in replies[:_MOST_REPLIES]:
         if len(replies) > 1:
             head = tag("span", "es-note", who_replied(reply)) + badge(reply.score)

@@ -5,10 +5,12 @@ from collections.abc import Collection
 import pandas as pd
 import streamlit as st
 
+from ....data.result import Column, Table
 from ....data.wording import count
 from ....queries.reviews.reviewed import readable
 from ....queries.reviews.reviewing import discard_stale
 from .. import state
+from ..table import table_widget
 from ..text import plain, say
 from ..view import View
 from .review_bar import why_locked
@@ -45,11 +47,9 @@ def stale_reviews(view: View) -> None:
             for each in stale
             if (on := each.record.on)
         ]
-        st.dataframe(
-            pd.DataFrame(rows, columns=["Item", "Model", "Review", "Said", "Why", "Made"]),
-            hide_index=True,
-            placeholder="–",
-        )
+        frame = pd.DataFrame(rows, columns=["Item", "Model", "Review", "Said", "Why", "Made"])
+        columns = tuple(Column(name, name) for name in frame.columns)
+        table_widget(Table("Reviews that are not applied", frame, columns), view.study.display, "stale-reviews")
         say("They apply again if the results change back. Review a reply again to settle it.", "es-note")
         st.button(
             "Discard them", on_click=discard_stale, args=(view.study, view.benchmark), disabled=bool(why_locked(view))

@@ -27,8 +27,7 @@ def show(view: View, item: Item, replies: Sequence[Reply]) -> None:
         return
     traces = _with_views(replies)
     if not traces:
-        models = view.selection.model
-        runs = [run for run in view.all_runs if (not models or run.model in models) and run.has_tool_calls]
+        runs = [run for run in view.models_runs if run.has_tool_calls]
         traces = _with_views(replies_to(view.scope.of_runs(runs), item.item)) if runs else []
         if not traces or not state.switch("Replay the tool calls of other conditions", "replay"):
             return
