@@ -4,11 +4,12 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.config import Columns
-from .arrow import Indexes, mask, pc
+from .arrow import Cells, mask, pc
 from .parts import Part
 from .rows import column, family
 from .settings import Settings
@@ -26,41 +27,46 @@ _OWN_ANSWERS = (
 )
 
 
+class _Run(NamedTuple):
+    part: Part
+    number: int
+
+    def by_item(self, cells: Cells) -> dict[str, object]:
+        own = np.asarray(self.part.narrow["run"]) == self.number
+        return dict(zip(self.part.narrow["item"].filter(own).to_pylist(), cells.filter(own).to_pylist(), strict=True))
+
+
 def doubts(parts: Sequence[Part], settings: Settings) -> dict[Part, str]:
     """A warning for each run's file whose doubtful column the user has not mapped."""
-    mapped: dict[Part, Columns] = {part: settings.of(part.source).columns for part in parts if part.about.runs}
+    mapped: dict[Part, Columns] = {part: settings.of(part.source).columns for part in parts if _is_run(part)}
     verdicts = _with_same_verdicts([part for part, columns in mapped.items() if columns.score is None])
     answers = _with_own_answers([part for part, columns in mapped.items() if columns.reference is None])
     return dict.fromkeys(verdicts, _SAME_VERDICTS) | dict.fromkeys(answers, _OWN_ANSWERS)
 
 
+def _is_run(part: Part) -> bool:
+    return bool(part.about.runs and part.narrow.num_rows) and not part.narrow["run"].null_count
+
+
 def _with_same_verdicts(parts: Sequence[Part]) -> set[Part]:
-    """Those that name no reference, and hold a run whose `correct` equals that of another run."""
-    alike: dict[tuple[int, float], list[tuple[Part, Indexes]]] = defaultdict(list)
+    """Those that name no reference, and hold a run whose `correct` equals that of a run with other replies."""
+    alike: dict[tuple[int, int], list[_Run]] = defaultdict(list)
     for part in parts:
         if {_CORRECT, "reply"} <= set(part.about.filled) and "reference" not in part.about.filled:
-            runs = np.asarray(pc.fill_null(part.narrow["run"], -1))
-            ones = mask(pc.equal(part.narrow[_CORRECT], 1))
-            for run in range(len(part.about.runs)):
-                rows = np.flatnonzero(runs == run)
-                if _FEWEST_OF_EACH <= (right := int(ones[rows].sum())) <= len(rows) - _FEWEST_OF_EACH:
-                    alike[len(rows), right].append((part, rows))
-    return {
-        part
-        for first, *others in alike.values()
-        for other in others
-        if _differ_only_in_replies(first, other)
-        for part, _ in (first, other)
-    }
-
-
-def _differ_only_in_replies(*pair: tuple[Part, Indexes]) -> bool:
-    ordered = [(part, rows[np.asarray(pc.sort_indices(part.narrow["item"].take(rows)))]) for part, rows in pair]
-    for name in ("item", _CORRECT):
-        one, other = (part.narrow[name].take(rows) for part, rows in ordered)
-        if not one.equals(other):
-            return False
-    return bool(mask(pc.not_equal(*(part.read("reply").take(rows) for part, rows in ordered))).mean() > _DIFFERING)
+            runs = np.asarray(part.narrow["run"], np.int64)
+            rights = np.bincount(runs, np.asarray(part.narrow[_CORRECT]) == 1)
+            for run, (size, right) in enumerate(zip(np.bincount(runs), rights, strict=True)):
+                if _FEWEST_OF_EACH <= right <= size - _FEWEST_OF_EACH:
+                    alike[size, right].append(_Run(part, run))
+    found: set[Part] = set()
+    for runs in (each for each in alike.values() if len(each) > 1):
+        firsts: dict[int, _Run] = {}
+        for run in runs:
+            first = firsts.setdefault(hash(frozenset(run.by_item(run.part.narrow[_CORRECT]).items())), run)
+            if first is not run:
+                own, theirs = (each.by_item(each.part.read("reply")) for each in (run, first))
+                found |= {run.part, first.part} if len(own.items() - theirs.items()) > _DIFFERING * len(own) else set()
+    return found
 
 
 def _with_own_answers(parts: Sequence[Part]) -> set[Part]:

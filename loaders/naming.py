@@ -77,7 +77,7 @@ def _with_subjects_joined(parts: Sequence[Part]) -> list[Part]:
     sets: dict[tuple[Path, str, str], dict[str, Part]] = defaultdict(dict)
     for part in parts:
         path, runs = plain_name(part.source), part.about.runs
-        if len(runs) != 1 or runs[0].model != path.stem:
+        if len(runs) != 1 or runs[0].model != path.stem or not _all_match(part, _SUBJECT_ID.format(".+")):
             continue
         for subject, folder, name in ((path.parent.name, path.parent.parent, path.stem), (path.stem, path.parent, "")):
             if _all_match(part, _SUBJECT_ID.format(re.escape(subject))):

@@ -26,6 +26,7 @@ class Settings:
     named: set[Path] = field(default_factory=set)  # the files that a key names outright
     conditions: dict[str, ConditionSettings] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    simulated: list[Path] = field(default_factory=list)  # the folders whose settings say so
 
     def of(self, path: Path) -> FileSettings:
         return self.files.get(path, _UNSET)
@@ -43,7 +44,8 @@ def read_settings(places: Sequence[Path], listing: Listing) -> Settings:
         {*listing.configs, *filter(Path.is_file, beside)} - {main}, key=lambda path: (-len(path.parts), path)
     )
     configs = {path: read_config(path) for path in [*others, main]}
-    settings = Settings(main, replace(configs[main], simulated=any(each.simulated for each in configs.values())))
+    simulated = [path.parent for path, config in configs.items() if config.simulated]
+    settings = Settings(main, replace(configs[main], simulated=bool(simulated)), simulated=simulated)
     for path, config in configs.items():
         # Beside files that were given singly, keys for the folder's other files are no mistake.
         whole = any(place.is_dir() and path.is_relative_to(place) for place in places)

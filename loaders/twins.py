@@ -68,7 +68,12 @@ def _candidates(members: Sequence[Part]) -> Iterator[tuple[Part, list[Part]]]:
 
 
 def _stem(part: Part) -> str:
-    return plain_name(part.source).stem
+    return _stem_of(part.source)
+
+
+@functools.lru_cache(1 << 14)
+def _stem_of(path: Path) -> str:
+    return plain_name(path).stem
 
 
 def _scores(part: Part) -> list[str]:

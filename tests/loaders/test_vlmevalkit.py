@@ -194,6 +194,8 @@ def test_ocrbench_counts_right_answers(tmp_path):
 def test_a_split_without_references_is_unscored(tmp_path):
     sheet(tmp_path, "DocVQA_TEST.xlsx", open_rows(None, ["stop", "go"]))
     assert tally(tmp_path) == {"sim_7b": (0, 0, 2)}
+    sheet(tmp_path, "DocVQA_TEST_openai_result.xlsx", [row | {"hit": 0} for row in open_rows(None, ["stop", "go"])])
+    assert tally(tmp_path) == {"sim_7b": (0, 0, 2)}
 
 
 @pytest.mark.parametrize(("stated", "counts"), [(0.75, (3, 4, 0)), (1.0, (0, 0, 4))])

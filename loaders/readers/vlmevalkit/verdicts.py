@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....data.wording import count
+from ...arrow import pc
 from ...harness import open_answers, rules
 from ...harness.columns import Numbers, texts
 from ...values import as_score, list_in
@@ -46,9 +47,11 @@ def verdicts_of(sheet: Sheet, dataset: str) -> Verdicts | None:
     return None
 
 
-def _stored(sheet: Sheet, cells: list[str | None]) -> Verdicts:
+def _stored(sheet: Sheet, cells: list[str | None]) -> Verdicts | None:
     """The video data sets write -1 where the model or the judge gave no answer."""
     scores, problem = as_score(texts(None if each == "-1" else each for each in cells))
+    if sheet.has("answer") and not any(sheet.cells("answer")) and not pc.sum(scores).as_py():
+        return None  # a test split
     problems = [problem] if problem else []
     if failed := cells.count("-1"):
         problems.append(f"{count(failed, 'score')} of -1, which marks a call that failed, left unscored")
