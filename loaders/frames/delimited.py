@@ -5,17 +5,20 @@ import csv
 import functools
 import io
 import itertools
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import AnyStr
 
 import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv
 
+from ...data.wording import listing
 from ..arrow import Cells, pc
 from ..source import BadFile
 from ..values import is_blank, without_empty
 from .frame import Frame
-from .grids import HEADER_WITHIN, column_keys, from_grid, header_fit, header_row
+from .grids import HEADER_WITHIN, column_keys, from_grid, header_fit, header_row, heading
 from .packed import contents
 
 _DELIMITERS = ",\t;|"
@@ -45,6 +48,10 @@ def read_delimited(path: Path) -> Frame:
         if len(row) > width and any(row[width:]) and header_fit(rows[start])[1] > 1:
             cells = f"{len(row)} cells where the header has {width}"
             raise BadFile(path, f"Line {line}: {cells}. A cell that holds {delimiter!r} needs quotation marks.")
+    problems += _broken_rows(rows[start:], lines[start:])
+    if _swallows_lines(io.StringIO(text, newline=""), delimiter, len(rows)):
+        line = next(line for line, following in itertools.pairwise(lines) if following > line + 1)
+        problems.append(f"line {line}: a quoted cell runs over lines that look like rows; if they are, mend its quotes")
     whole = len(rows) > start + 2 and all(len(row) >= width for row in rows[start:-1] if row)
     if whole and len(rows[-1]) < width and any(rows[-1]) and not text.endswith(("\n", "\r")):
         rows.pop()
@@ -81,14 +88,33 @@ def _rows(path: Path, text: str, delimiter: str) -> tuple[list[list[str]], list[
         for row in reader:
             rows.append([cell.lstrip(" ") for cell in row])
             lines.append(reader.line_num + 1)
+        if delimiter != "\t" or not _swallows_lines(io.StringIO(text, newline=""), delimiter, len(rows)):
+            return rows, lines
     except csv.Error as error:
         if delimiter != "\t":
             cut = "; the file may still be being written" if "end of data" in str(error) else " or not doubled"
             raise BadFile(path, f"Line {lines[-1]}: a quotation mark is not closed{cut}.") from error
-        # Plain TSV has no quoting, so a cell may start with a quotation mark.
-        rows = [line.removesuffix("\r").split("\t") for line in text.split("\n")]
-        lines = list(range(1, len(rows) + 1))
-    return rows, lines
+    # Plain TSV has no quoting, so a cell may start with a quotation mark.
+    rows = [line.removesuffix("\r").split("\t") for line in text.split("\n")]
+    return rows, list(range(1, len(rows) + 2))
+
+
+def _swallows_lines(lines: Iterable[AnyStr], delimiter: AnyStr, rows: int) -> bool:
+    """Whether every line has as many cells as the first, though quotation marks made fewer `rows` of them."""
+    widths = itertools.groupby(line.count(delimiter) for line in lines if line.strip())
+    width, alike = next(widths)
+    return width > 0 and sum(1 for _ in alike) > rows and next(widths, None) is None
+
+
+def _broken_rows(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> list[str]:
+    """Short rows that together have the header's cells may be one row, with a line break that was not quoted."""
+    width, broken = len(rows[0]), []
+    for short, places in itertools.groupby(range(len(rows)), lambda place: len(rows[place]) < width):
+        pieces = [place for place in places if rows[place]] if short else []
+        if len(pieces) > 1 and sum(len(rows[place]) - 1 for place in pieces) == width - 1:
+            broken.append(f"line {lines[pieces[0]]}")
+    advice = "a row seems to be broken over lines. A cell with a line break needs quotation marks"
+    return [f"{listing(broken)}: {advice}"] if broken else []
 
 
 def _regular(data: bytes) -> Frame | None:
@@ -113,8 +139,15 @@ def _regular(data: bytes) -> Frame | None:
         )
     except pa.ArrowException:
         return None
+    if data.count(b"\n") > table.num_rows and _swallows_lines(io.BytesIO(data), delimiter.encode(), table.num_rows):
+        return None
     cells = [pc.utf8_ltrim(each, " ") if _any(pc.starts_with(each, " ")) else each for each in table.columns]
     again = functools.reduce(pc.and_, (pc.equal(each, each[0]) for each in cells))
+    names = list(map(heading, header))
+    lead = next((each for each, name in zip(cells, names, strict=True) if name), cells[0])
+    headings = pc.utf8_lower(pc.utf8_trim(pc.utf8_slice_codeunits(lead, 0, 80), '\ufeff" '))
+    if _any(pc.and_not(pc.is_in(headings, pa.array(filter(None, names), pa.string())), again)):
+        return None  # the header comes again, in another form
     blank = functools.reduce(pc.and_, map(is_blank, cells))
     kept = pc.invert(pc.or_(again, blank))[1:]
     places, problems = column_keys(rows, 0)

@@ -31,6 +31,7 @@ class _Table:
     records: Records
     fields: frozenset[str]  # the usual names among them
     kind: int
+    strays: int = 0  # entries among the records that are no objects, such as a null for a call that failed
 
     @functools.cached_property
     def texts(self) -> set[str]:
@@ -40,12 +41,13 @@ class _Table:
 def records_in(document: Any) -> tuple[Records, list[str]]:
     """Of a document's tables, that which is most like results, with the others like it; and the problems met."""
     if isinstance(document, list):
-        return _objects(document), []
+        records, strays = _objects(document)
+        return records, _left_out(strays) if records else []
     if not (tables := list(_tables(document, ()))):
         return [], []
     lead = max(tables, key=lambda table: (table.kind, _is_whole(table), len(table.records)))
     if not lead.kind:
-        return lead.records, []
+        return lead.records, _left_out(lead.strays)
     others = [table for table in tables if table is not lead and table.kind == lead.kind]
     # A list such as `failures` may only repeat some of the records.
     others = [table for table in others if not _is_excerpt(table, lead)]
@@ -54,7 +56,11 @@ def records_in(document: Any) -> tuple[Records, list[str]]:
     problem = f"only the records under {'.'.join(lead.path)!r} were read, not those under {listing(unread)}"
     problems = [f"{problem}; save those as a file of their own"] if unread else []
     chosen = [table for table in tables if table is lead or table in alike]
-    return _labelled(chosen), problems
+    return _labelled(chosen), problems + _left_out(sum(table.strays for table in chosen))
+
+
+def _left_out(strays: int) -> list[str]:
+    return [f"{count(strays, 'entry', 'entries')} among the records left out, not being objects"] if strays else []
 
 
 def _fields(records: Sequence[Record]) -> frozenset[str]:
@@ -73,20 +79,24 @@ def _kind(records: Sequence[Record]) -> int:
     return _DESCRIBES if fields & _ITEMS else _OTHER
 
 
-def _table(path: tuple[str, ...], records: Records) -> _Table:
-    return _Table(path, records, _fields(records), _kind(records))
+def _table(path: tuple[str, ...], records: Records, strays: int = 0) -> _Table:
+    return _Table(path, records, _fields(records), _kind(records), strays)
 
 
-def _objects(members: list[Any]) -> Records:
-    """Of a list, which may hold them in batches."""
-    batched = all(isinstance(each, list) for each in members)
-    return [each for each in (itertools.chain.from_iterable(members) if batched else members) if isinstance(each, dict)]
+def _objects(members: list[Any]) -> tuple[Records, int]:
+    """Of a list, which may hold them in batches; and how many of its entries are something else."""
+    if set(map(type, members)) == {dict}:
+        return members, 0
+    entries = [entry for each in members for entry in (each if isinstance(each, list) else [each])]
+    records = [each for each in entries if isinstance(each, dict)]
+    return records, len(entries) - len(records)
 
 
 def _tables(value: Any, path: tuple[str, ...]) -> Iterator[_Table]:
     if isinstance(value, list):
-        if records := _objects(value):
-            yield _table(path, records)
+        records, strays = _objects(value)
+        if records:
+            yield _table(path, records, strays)
     elif isinstance(value, dict) and value:
         if records := _by_column(value):
             yield _table(path, records)
@@ -95,7 +105,8 @@ def _tables(value: Any, path: tuple[str, ...]) -> Iterator[_Table]:
         uses = Counter(name for each in itertools.islice(objects.values(), _SAMPLED) for name in each)
         if max(uses.values(), default=0) <= min(len(objects), _SAMPLED) / 2:  # as unlike as `config` and `metrics`
             objects = {}
-        keyed = _table(path, [{RECORD_KEY[0]: key} | each for key, each in objects.items()])
+        strays = sum(each is None or any(map(str.isdigit, key)) for key, each in value.items() if key not in objects)
+        keyed = _table(path, [{RECORD_KEY[0]: key} | each for key, each in objects.items()], strays)
         # Beside the records may stand a total or two; but a `config` that names a prompt is no record.
         if keyed.kind and len(objects) > len(value) / 2 and not any(normal(key) in _WHOLE for key in objects):
             inner = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
@@ -120,7 +131,10 @@ def _by_column(value: Record) -> Records:
     """As pandas writes a table: a list or an object for each column, or `columns` beside `data`."""
     header, rows = value.get("columns"), value.get("data")
     if isinstance(header, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
-        return [dict(zip(map(str, header), row, strict=False)) for row in rows]
+        records, index = [dict(zip(map(str, header), row, strict=False)) for row in rows], value.get("index")
+        if isinstance(index, list) and len(index) == len(rows) and all(isinstance(key, str) for key in index):
+            return [{RECORD_KEY[0]: key} | record for key, record in zip(index, records, strict=True)]
+        return records
     if len(value) > 200 or len({normal(name) for name in value} & names.KNOWN) < 2:
         return []
     first, *others = columns = list(value.values())
@@ -206,10 +220,3 @@ def one_per_response(records: Records) -> Records:
         responses = [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
         rows += [shared | each for each in _numbered(responses)]
     return rows
-
-
-def stray_entries(document: Any, records: Records) -> list[str]:
-    if not records or not isinstance(document, list) or all(isinstance(each, list) for each in document):
-        return []
-    others = len(document) - len(records)
-    return [f"{count(others, 'entry', 'entries')} of the list left out, not being objects"] if others else []

@@ -55,10 +55,27 @@ def column_keys(rows: Grid, start: int) -> tuple[dict[Key, int], list[str]]:
     return places, problems
 
 
+def heading(cell: Any) -> str:
+    """A cell as it compares with a header's. A file that was joined on may bring its byte order mark."""
+    return str(cell).strip('\ufeff" ').lower()
+
+
 def body_of(rows: Grid, start: int) -> Grid:
-    """Files that were joined end to end repeat their header."""
-    header = rows[start]
-    return [row for row in rows[start + 1 :] if row != header and any(str(cell).strip() for cell in row)]
+    """Files that were joined end to end repeat their header, perhaps with the columns in another order."""
+    header = list(map(heading, rows[start]))
+    names = set(header) - {""}
+    lead = next((index for index, name in enumerate(header) if name), 0)
+    body: list[Sequence[Any]] = []
+    places: list[int | None] = []  # of the header's columns in the rows that follow, where they have moved
+    for row in rows[start + 1 :]:
+        again = list(map(heading, row)) if lead < len(row) and heading(row[lead]) in names else []
+        if again == header:
+            places = []
+        elif len(names.intersection(again)) > max(len(names) / 2, 1):
+            places = [again.index(name) if name in again else None for name in header]
+        elif any(str(cell).strip() for cell in row):
+            body.append([row[at] if at is not None and at < len(row) else "" for at in places] if places else row)
+    return body
 
 
 def from_grid(rows: Grid, problems: Sequence[str] = (), start: int | None = None) -> Frame:

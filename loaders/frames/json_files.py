@@ -1,5 +1,6 @@
 """JSON and JSON Lines. The content tells them apart, since either is often given the other's suffix."""
 
+import itertools
 import json
 import re
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from ...data.wording import count, listing
 from ..arrow import names_in
 from ..finding import head
 from ..source import BadFile
-from .documents import Records, one_per_response, records_in, stray_entries
+from .documents import Records, one_per_response, records_in
 from .frame import MOST_DEPTH, MOST_KEYS, Frame, from_arrow, from_records
 from .packed import contents, plain_name
 
@@ -41,6 +42,8 @@ def load(path: Path) -> tuple[Any, list[str]]:
         documents = []
     if len(documents) > 1 and set(map(type, documents)) == {dict}:
         return documents, problems
+    if len(documents) > 1 and set(map(type, documents)) == {list}:  # batches
+        return list(itertools.chain.from_iterable(documents)), problems
     if len(documents) == 1:
         return _listed(path, documents[0]), problems
     return _load_text(path, data.decode(json.detect_encoding(data), "replace"), problems)
@@ -140,7 +143,7 @@ def load_records(path: Path) -> tuple[Records, list[str]]:
     """The records of a list, of an object keyed by id, or of either under keys. An id key is the field RECORD_KEY."""
     document, problems = load(path)
     records, unread = records_in(document)
-    return records, [*problems, *unread, *stray_entries(document, records)]
+    return records, [*problems, *unread]
 
 
 def read_json(path: Path) -> Frame:

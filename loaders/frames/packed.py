@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from .. import limits
+from ..finding import head
 from ..source import BadFile
 
 _BLOCK = 1 << 20
@@ -12,6 +13,16 @@ _BLOCK = 1 << 20
 
 def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def plain_head(path: Path, size: int) -> bytes:
+    """The first bytes, unpacked. A file that cannot be is reported when it is read."""
+    if plain_name(path) == path:
+        return head(path, size)
+    try:
+        return zlib.decompressobj(wbits=31).decompress(head(path, size), size)
+    except zlib.error:
+        return b""
 
 
 def contents(path: Path) -> tuple[bytes, list[str]]:

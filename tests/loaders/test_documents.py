@@ -190,3 +190,22 @@ DOCUMENTS = st.recursive(
 def test_any_document_gets_a_report(tmp_path_factory, document):
     path = write(tmp_path_factory.mktemp("any") / "m.json", json.dumps(document))
     assert general.read(Source((path,))).reports[0].status in ("loaded", "warning", "skipped")
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_entries_that_are_no_records_are_counted(tmp_path, keyed):
+    entries = [*results([True] * 5), None, "timeout"]
+    write(tmp_path / "m.json", {"results": {str(n): each for n, each in enumerate(entries)} if keyed else entries})
+    assert "2 entries among the records left out" in reports(tmp_path)["m.json"].message
+
+
+@pytest.mark.parametrize("name", ["m.json", "m.jsonl"])
+def test_batches_of_records(tmp_path, name):
+    first, second, third = results([True, False, True])
+    write(tmp_path / name, [[first, second], third if name == "m.json" else [third]])
+    assert tally(tmp_path) == {"m": (2, 3, 0)}
+
+
+def test_an_index_of_names_beside_columns_and_data_is_the_id(tmp_path):
+    write(tmp_path / "m.json", {"columns": ["response", "correct"], "index": ["a", "b"], "data": [["x", 1], ["y", 0]]})
+    assert list(open_study(tmp_path).sql("FROM items")["id"]) == ["a", "b"]
