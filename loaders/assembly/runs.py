@@ -1,5 +1,6 @@
 """The runs of one benchmark: which pieces are one run, and what each is called."""
 
+import itertools
 import os
 import re
 from collections import defaultdict
@@ -68,7 +69,8 @@ def _tell_apart(runs: Sequence[NamedRun]) -> None:
     clashes: dict[tuple[str, str], list[NamedRun]] = defaultdict(list)
     for run in runs:
         clashes[run.info.model, run.info.condition].append(run)
-    for (model, _), clashing in clashes.items():
+    taken = {names for names, clashing in clashes.items() if len(clashing) == 1}
+    for (model, condition), clashing in clashes.items():
         if len(clashing) == 1:
             continue
         top = len(Path(os.path.commonpath([run.source.parent for run in clashing])).parts)
@@ -80,9 +82,14 @@ def _tell_apart(runs: Sequence[NamedRun]) -> None:
             [f"{folder[0]}/{model}" for folder in folders],
             ["/".join([*folder, model]) for folder in folders],
             [f"{model} ({run.source.name})" for run in clashing],
-            [f"{model} ({number + 1})" for number in range(len(clashing))],
         ]
-        names = next(names for names in attempts if len(set(names)) == len(clashing))
+        numbered = ([f"{model} ({first + step})" for step in range(len(clashing))] for first in itertools.count(1))
+        names = next(
+            names
+            for names in itertools.chain(attempts, numbered)
+            if len({(name, condition) for name in names} - taken) == len(clashing)
+        )
+        taken |= {(name, condition) for name in names}
         for run, name in zip(clashing, names, strict=True):
             run.info = replace(run.info, model=name)
 

@@ -127,3 +127,10 @@ def test_the_catalog_says_what_menus_ask(tmp_path):
     catalog = open_study(tmp_path).catalog
     assert [run.has_tool_calls for run in catalog.runs] == [True, False]
     assert catalog.benchmarks[0].yes_no
+
+
+def test_a_run_is_not_renamed_to_another_runs_name(tmp_path):
+    write(tmp_path / "a/x.jsonl", results([True, True]))
+    write(tmp_path / "b/x.jsonl", results([False, False]))
+    write(tmp_path / "c.jsonl", results([True, False], model="a/x") + results([True, False], model="y"))
+    assert sorted(tally(tmp_path).values()) == [(0, 2, 0), (1, 2, 0), (1, 2, 0), (2, 2, 0)]

@@ -1,3 +1,4 @@
+import gzip
 import itertools
 
 import pytest
@@ -201,3 +202,18 @@ def test_goals_that_are_not_goals_do_not_pass_for_failures_or_successes(tmp_path
     assert tally(tmp_path) == {"m": (0, 2, 1)}
     assert only_row(tmp_path)["ssr"] == 0
     assert open_study(tmp_path).facets(tmp_path.name)["category"].values == ("Toaster",)
+
+
+def test_episodes_that_are_numbered_within_their_device(tmp_path):
+    rows = "".join(f"{number},fan,{device},{int(device == 'a')},1,0\n" for device in "ab" for number in range(4))
+    write(tmp_path / "result_m.csv.gz", gzip.compress(f"id,category,device,SR,SSR,SPL\n{rows}".encode()))
+    assert tally(tmp_path) == {"m": (4, 8, 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "total"),
+    [("SPL (%)", {1: 1, 2: 0.8, 3: 60}, 0.618), ("SPL", {1: 0, 2: 0.5, "mean": 25, "total": 50}, 0.5)],
+)
+def test_percent_goes_by_the_name_and_not_by_summary_rows(tmp_path, name, values, total):
+    write(tmp_path / "m.csv", f"id,SR,SSR,{name}\n" + "".join(f"{key},1,1,{value}\n" for key, value in values.items()))
+    assert tally(tmp_path, metric="spl")["m"][0] == pytest.approx(total)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ....data.episodes import METRICS, episode_name
-from ...finding import head
+from ...frames.packed import plain_head, plain_name
 from ...names import ROLES, normal
 
 EPISODE = {
@@ -74,7 +74,7 @@ def _kind(words: tuple[str, ...], is_json: bool, among_scores: bool) -> str | No
 
 def _first_words(path: Path) -> list[str]:
     """What may be the names of columns."""
-    suffix = path.suffix.lower()
+    suffix = plain_name(path).suffix.lower()
     if suffix == ".xlsx":
         try:
             with zipfile.ZipFile(path) as book:
@@ -85,7 +85,7 @@ def _first_words(path: Path) -> list[str]:
         except Exception:  # whoever reads the file says what is wrong with it
             return []
         return re.findall(r"<(?:\w+:)?t\b[^>]*>([^<]{1,60})</", start.decode(errors="replace"))
-    start = head(path, _START) if suffix in _TEXTS else b""
+    start = plain_head(path, _START) if suffix in _TEXTS else b""
     text = start.decode(json.detect_encoding(start), "replace")
     if "json" in suffix:
         return list(dict.fromkeys(re.findall(r'"([^"\\]{1,60})"\s*:', text)))

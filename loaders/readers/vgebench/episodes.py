@@ -15,6 +15,7 @@ from ....data.episodes import GOALS, MACHINE, METRICS, RATES, SHORTEST
 from ....data.wording import count, listing
 from ...arrow import Cells, names_in
 from ...frames.frame import typed
+from ...frames.packed import plain_name
 from ...rows import FIXED, Row, column, parsed
 from ...source import RunInfo
 from .devices import Device, Devices, transition_lines
@@ -48,7 +49,8 @@ _NO_VERDICT = "with no value for SR, and so unscored"
 
 def model_in(path: Path) -> str:
     """`result_gpt_5_mini_scores.xlsx` is gpt_5_mini's."""
-    return re.sub(rf"(?i)^({_AFFIXES}[-_ ])+|([-_ ]{_AFFIXES})+$", "", path.stem) or path.stem
+    stem = plain_name(path).stem
+    return re.sub(rf"(?i)^({_AFFIXES}[-_ ])+|([-_ ]{_AFFIXES})+$", "", stem) or stem
 
 
 class _Item(NamedTuple):

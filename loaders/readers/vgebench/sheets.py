@@ -11,10 +11,11 @@ from msgspec.structs import asdict
 from ....data.config import Columns
 from ....data.episodes import RATES, episode_name
 from ....data.wording import count, listing
-from ...arrow import Cells, mask, names_in, pc
+from ...arrow import Cells, joint_codes, mask, names_in, pc
 from ...frames import read_frame
 from ...frames.frame import RECORD_KEY
 from ...names import NOT_FACETS, ROLES, normal
+from ...plain.identities import differs_within
 from ...source import BadFile
 from ...values import as_error, as_id, as_label, as_number, as_score, is_numeric, one_spelling
 from .columns import EPISODE, roles_of
@@ -61,6 +62,10 @@ def read_sheet(path: Path, mapping: Columns) -> Sheet:
     if "item" not in roles:
         raise BadFile(path, "It has no column of episode ids. Name one `id`, or map it in evalsight.toml.")
     sheet = Sheet(path, {}, [], list(frame.problems))
+    summary = mask(pc.is_in(pc.utf8_lower(ids := as_id(columns[roles["item"]])), _SUMMARY_IDS))
+    if left_out := ids.filter(summary).to_pylist():
+        sheet.problems += [f"the row {name!r} was left out, as a summary of the others" for name in left_out]
+        columns = {name: cells.filter(~summary) for name, cells in columns.items()}
     read = {role: _by_role(role, columns[name]) for role, name in roles.items()}
     if "category" in read:
         read["category"] = one_spelling(read["category"], sheet.problems)
@@ -77,12 +82,21 @@ def read_sheet(path: Path, mapping: Columns) -> Sheet:
             read[FIELD + name.strip().lower()] = values
     if "gvpe" in sheet.values and "steps" not in roles and not {"view_switches", "goals_achieved"} <= read.keys():
         sheet.problems.append(_GVPE)
-    summary = mask(pc.is_in(pc.utf8_lower(read["item"]), _SUMMARY_IDS))
-    for name in read["item"].filter(summary).to_pylist():
-        sheet.problems.append(f"the row {name!r} was left out, as a summary of the others")
-    sheet.table = pa.table(read).filter(~summary).to_pydict()
+    _name_by_device(read, sheet.problems)
+    sheet.table = pa.table(read).to_pydict()
     sheet.table |= {HAS_STEPS: [True] * sheet.size} if "steps" in roles else {}
     return sheet
+
+
+def _name_by_device(read: dict[str, Cells], problems: list[str]) -> None:
+    """Episodes may be numbered within their device, or its category. Equal numbers are then different episodes."""
+    keys = joint_codes([read[role] for role in _IDENTITY if role in read])
+    if keys.max(initial=-1) + 1 == len(keys):
+        return
+    if places := [role for role in ("category", "device") if role in read and differs_within(keys, read[role])]:
+        steps = (pc.fill_null(read[role], "") for role in places)
+        read["item"] = pc.binary_join_element_wise(*steps, read["item"], "/")
+        problems.append(f"ids start again for each {listing(places)}, so an episode is named by these too")
 
 
 def _mapped(path: Path, mapping: Columns, names: Sequence[str]) -> dict[str, str]:
@@ -116,10 +130,10 @@ def _numbers(sheet: Sheet, name: str, cells: Cells) -> Cells:
 
 
 def _rates(sheet: Sheet, name: str, cells: Cells) -> Cells:
-    """A column is in percent if most of its values above 0 are above 1."""
+    """A column is in percent if most of its values above 0 are above 1, or if any is and its name says so."""
     numbers = as_number(cells)
     above_1, above_0 = (pc.sum(pc.greater(numbers, least)).as_py() or 0 for least in (1, 0))
-    if above_1 > above_0 / 2:
+    if above_1 > (0 if "%" in name else above_0 / 2):
         sheet.in_percent.append(name)
         return pc.divide(_numbers(sheet, name, cells), 100.0)
     scores, problem = as_score(cells)
