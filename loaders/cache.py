@@ -30,6 +30,7 @@ from .source import Parsed
 _KEPT_VERSIONS = 2  # of one entry: another process may still be showing the one before
 _STALE_SECONDS = 7 * 86_400
 _INDEXED_LAST = (".parquet", ".xlsx", ".ods", ".eval")  # unreadable until their last byte is written
+UNOPENED = "Cannot be opened"  # as on a network drive; that can pass with no change to the file, so it is tried again
 _DAMAGED = (OSError, ValueError, KeyError, TypeError, zlib.error, pa.ArrowException)
 
 Tables = Mapping[str, pa.Table]
@@ -86,6 +87,8 @@ class Cache:
         with contextlib.suppress(*_DAMAGED):
             return _read_study(folder)
         catalog, tables = assemble()
+        if any(file.message.startswith(UNOPENED) for file in catalog.files):
+            return catalog, tables
         shutil.rmtree(folder, ignore_errors=True)
         with contextlib.suppress(OSError):  # it only saves time
             publish(folder, lambda draft: _write_study(catalog, tables, draft))
@@ -104,7 +107,8 @@ class Cache:
 
 def stored_part(file: Path) -> Part | None:
     with contextlib.suppress(*_DAMAGED):
-        return read_part(file)
+        part = read_part(file)
+        return None if part.about.reports[0].message.startswith(UNOPENED) else part
     return None
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..data.config import FileSettings
 from ..data.errors import EvalsightError
-from .cache import Cache, digest, store_part, stored_part
+from .cache import UNOPENED, Cache, digest, store_part, stored_part
 from .claims import claims
 from .crew import Crew
 from .finding import Listing
@@ -113,7 +113,7 @@ def _parse(module: str, source: Source, mapping: FileSettings) -> Parsed:
     except BadFile as error:
         path, message = error.path, str(error)
     except OSError as error:
-        path, message = source.path, f"Cannot be opened: {error.strerror or error}."
+        path, message = source.path, f"{UNOPENED}: {error.strerror or error}."
     except MemoryError as error:  # no fault of the file's, so it is not cached as one
         raise EvalsightError(f"There is not enough memory to read {source.path}. Free some, or split it.") from error
     except RecursionError:

@@ -60,6 +60,16 @@ def test_each_response_has_its_own_reply_among_small_and_large_files(tmp_path, c
         assert looked_up[row.response]["reply"] == row.reply
 
 
+def test_a_file_that_could_not_be_opened_is_tried_again(tmp_path, cache, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(general, "read", fail)
+        assert not open_study(tmp_path / "runs").runs
+    assert whole(tmp_path / "runs") == EXPECTED
+
+
 def test_a_file_caught_in_mid_write_keeps_its_rows_whatever_its_size(tmp_path, cache):
     write(tmp_path / "runs/a.jsonl", results([True], response="." * 300_000))
     before = whole(tmp_path / "runs")
