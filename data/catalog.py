@@ -91,6 +91,7 @@ class Benchmark(Struct, frozen=True):
     items: int
     pictured: int  # items that have a picture
     yes_no: bool = False  # most references are yes, no, true or false
+    simulated: bool = False  # some of its results lie under settings that say so
 
 
 class FileReport(Struct, frozen=True):

@@ -79,6 +79,10 @@ class Study:
     def label(self, run: Run) -> str:
         return self.display.run(run.model, run.condition)
 
+    def simulated(self, *benchmarks: str) -> bool:
+        """Whether any of these benchmarks is; with none named, whether any at all is."""
+        return any(each.simulated for name, each in self.benchmarks.items() if not benchmarks or name in benchmarks)
+
     def facets(self, benchmark: str) -> dict[str, Facet]:
         return {facet.name: facet for facet in self.catalog.facets if facet.benchmark == benchmark}
 

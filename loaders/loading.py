@@ -59,7 +59,7 @@ def survey(paths: Sequence[Path]) -> Survey:
     for path in logs:
         del listing.files[path]
     settings = read_settings([absolute(path) for path in paths], listing)
-    said = (settings.files, sorted(settings.named), settings.conditions, settings.problems)
+    said = (settings.files, sorted(settings.named), settings.conditions, settings.simulated, settings.problems)
     version = digest((dataclasses.replace(listing, configs=[]), said))
     return Survey(tuple(paths), listing, settings, version, tuple(path for path in logs if path.name == FILE_NAME))
 

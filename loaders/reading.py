@@ -27,7 +27,7 @@ _ARCHIVE = "An archive. Unpack it, or upload it on the Files page if it is a zip
 def read_all(found: Survey, cache: Cache, progress: Progress | None) -> tuple[Catalog, Tables]:
     listing, settings = found.listing, found.settings
     parts = named(parts_of(listing, settings, cache, progress), listing, settings)
-    catalog, tables = assemble(parts, listing)
+    catalog, tables = assemble(parts, listing, settings.simulated)
     catalog, tables = with_rules(catalog, tables, parts, listing, settings, cache)
     catalog, problems = with_baselines(catalog, settings)
     files = _advised(catalog.files, parts, listing, settings)

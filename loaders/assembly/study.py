@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
-import msgspec
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from ...data.catalog import Benchmark, Catalog, Facet, Run
 from ..arrow import Cells, constant, mask, pc
@@ -16,6 +17,7 @@ from ..rows import FIXED, family
 from .copies import without_copies
 from .facets import find_facets
 from .pictures import locate, pictures_table, wanted_pictures
+from .pieces import Group
 from .reports import Reports
 from .responses import clusters_of, collect_responses
 from .runs import name_runs
@@ -28,7 +30,8 @@ _CHUNK = 122_880  # rows, as in DuckDB's own row groups
 _YES_OR_NO = pa.array(["yes", "no", "true", "false"])
 
 
-def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
+def assemble(parts: Sequence[Part], listing: Listing, simulated: Sequence[Path]) -> tuple[Catalog, Tables]:
+    """`simulated` are the folders of simulated results."""
     reports = Reports(parts, listing)
     groups = group_by_task(without_copies(parts, reports), listing, reports)
     with_replies = dict.fromkeys(piece.part for group in groups for piece in group.pieces)
@@ -53,19 +56,28 @@ def assemble(parts: Sequence[Part], listing: Listing) -> tuple[Catalog, Tables]:
         offsets = {"item": first_item, "cluster": first_item, "run": len(runs)}
         for name, pieces in own.items():
             tables[name] += [_shifted(table, offsets) for table in pieces]
-        runs += [msgspec.structs.replace(run, run=run.run + offsets["run"]) for run in responses.runs]
+        runs += [replace(run, run=run.run + offsets["run"]) for run in responses.runs]
         facets += found.facets
         pictured = len({each.item for each in pictures if each.path})
         benchmarks.append(Benchmark(group.name, stack.size, pictured, _is_yes_no(own["questions"][0]["reference"])))
         _report_undescribed(stack, len(group.tables), reports)
 
     add_totals(parts, benchmarks, runs, facets, reports)
+    invented = _under(simulated, groups, parts)
+    benchmarks = [replace(each, simulated=each.name in invented) for each in benchmarks]
     shown = len({each.path for pictures in wanted for each in pictures} - {None})
     missing = sum(len({each.item for each in pictures}) for pictures in wanted) - sum(b.pictured for b in benchmarks)
     files = tuple(str(part.source) for part in with_replies)
     outcomes = reports.files(shown, missing, len({name for part in parts for name in part.about.embedded}))
     catalog = Catalog(tuple(benchmarks), tuple(runs), tuple(facets), outcomes, files, short_names(runs))
     return catalog, {name: _joined(pieces) for name in list(tables) if (pieces := tables.pop(name))}
+
+
+def _under(folders: Sequence[Path], groups: Sequence[Group], parts: Sequence[Part]) -> set[str | None]:
+    """The benchmarks that have rows or totals from under these folders."""
+    under = {part for part in parts if any(map(part.source.is_relative_to, folders))}
+    with_rows = {group.name for group in groups if any(piece.part in under for piece in group.pieces)}
+    return with_rows | {run.benchmark for part in under for run in part.about.runs if run.totals}
 
 
 def _joined(pieces: Sequence[pa.Table]) -> pa.Table:

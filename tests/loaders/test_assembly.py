@@ -134,3 +134,13 @@ def test_a_run_is_not_renamed_to_another_runs_name(tmp_path):
     write(tmp_path / "b/x.jsonl", results([False, False]))
     write(tmp_path / "c.jsonl", results([True, False], model="a/x") + results([True, False], model="y"))
     assert sorted(tally(tmp_path).values()) == [(0, 2, 0), (1, 2, 0), (1, 2, 0), (2, 2, 0)]
+
+
+def test_only_benchmarks_under_settings_that_say_so_are_simulated(tmp_path):
+    for name in ("invented", "real"):
+        write(tmp_path / name / "m.jsonl", results([True]))
+    paths = tmp_path / "invented", tmp_path / "real"
+    assert not open_study(*paths).simulated()
+    write(tmp_path / "invented/evalsight.toml", "simulated = true\n")
+    study = open_study(*paths)
+    assert (study.simulated("invented"), study.simulated("real"), study.simulated()) == (True, False, True)
