@@ -19,24 +19,31 @@ def _met(study: Study, benchmark: str) -> bool:
 
 YES_NO = Need("scored answers to questions whose reference is yes or no, as in POPE and MME", _met, totals=True)
 
+_ABSTAINS = r"\b(unknown|unsure|unclear|not sure|(can ?n?.t|unable to|do ?n.t) (tell|say|know|(be )?determined?))\b"
 # `plain` is an answer that needs no reading. Otherwise the verdict tells: a right reply said the reference, and a wrong
-# one said the opposite if it holds that word or is not kept.
+# one said the opposite if it holds that word or is not kept. Where a run is marked right without the word ("B", "I see
+# a dog"), its wrong replies need none either: to count only the right ones would raise precision and recall.
 _WORDS = rf"""
     WITH truths AS MATERIALIZED (SELECT item, {TRUTH} AS truth FROM questions WHERE truth IS NOT NULL),
     texts AS (
-        SELECT response, truth, lower(coalesce(answer, reply)) AS text
+        SELECT response, run, truth, lower(coalesce(answer, reply)) AS text
         FROM responses JOIN truths USING (item) JOIN replies USING (response)
-    ), stored AS (SELECT response, min(score) AS lowest, max(score) AS highest FROM scores GROUP BY response)
-    SELECT response, truth, lowest, highest,
-           CASE regexp_extract(text, '^\W*(yes|no|true|false|unknown|other)\s*($|[^\w\s/-])', 1)
-               WHEN 'yes' THEN 'yes' WHEN 'true' THEN 'yes' WHEN 'no' THEN 'no' WHEN 'false' THEN 'no'
-               WHEN '' THEN NULL ELSE if(text IS NOT NULL, 'unknown', NULL)
-           END AS plain,
-           CASE WHEN text IS NULL THEN true
-                WHEN truth = 'yes' THEN regexp_matches(text, '\b(no|false)\b')
-                ELSE regexp_matches(text, '\b(yes|true)\b')
-           END AS opposed
-    FROM texts LEFT JOIN stored USING (response)"""
+    ), stored AS (SELECT response, min(score) AS lowest, max(score) AS highest FROM scores GROUP BY response),
+    words AS MATERIALIZED (
+        SELECT response, run, truth, lowest, highest, text IS NULL AS absent,
+               regexp_matches(text, '\S') AND NOT regexp_matches(text, '{_ABSTAINS}') AS decided,
+               CASE regexp_extract(text, '^\W*(yes|no|true|false|unknown|other)\s*($|[^\w\s/-])', 1)
+                   WHEN 'yes' THEN 'yes' WHEN 'true' THEN 'yes' WHEN 'no' THEN 'no' WHEN 'false' THEN 'no'
+                   WHEN '' THEN NULL ELSE if(text IS NOT NULL, 'unknown', NULL)
+               END AS plain,
+               if(plain IS NULL, regexp_matches(text, '\b(yes|true)\b'), NULL) AS has_yes,
+               if(plain IS NULL, regexp_matches(text, '\b(no|false)\b'), NULL) AS has_no
+        FROM texts LEFT JOIN stored USING (response)
+    ), wordless AS (SELECT run FROM words WHERE lowest >= {PASS_MARK} AND decided AND NOT (has_yes OR has_no))
+    SELECT response, truth, lowest, highest, plain,
+           absent OR if(truth = 'yes', has_no, has_yes) OR (decided AND run IN (FROM wordless)) AS opposed
+    FROM words"""
+
 # An answer and its verdict decide the cell, so it is right where an intervention changes the right answer.
 # A review that overturns a verdict overturns the reading of the answer. Where the right answer cannot have changed,
 # a verdict outranks a reply's first word.

@@ -127,7 +127,7 @@ def _with_rates(cells: pd.DataFrame) -> pd.DataFrame:
 def _means(scope: Scope, table: pd.DataFrame) -> Table:
     """As papers quote POPE: the unweighted mean over its splits."""
     keys = [key for key in ("benchmark", "model", "condition", "within") if key in table]
-    rates = ["accuracy", "precision", "recall", "f1", "yes_rate"]
+    rates = ["accuracy", "precision", "recall", "f1", "yes_rate", "unknown_rate"]
     groups = table[table["n"] > 0].groupby(keys, sort=False)
     means = groups[rates].mean(skipna=False).assign(groups=groups.size()).reset_index()
     columns = (
@@ -186,6 +186,8 @@ def _finding(scope: Scope, table: pd.DataFrame, kinds: pd.Series, means: Table |
     says = f"says yes to {percent(top['yes_rate'])} of questions"
     if pd.isna(top["f1"]):
         return f"{name(top['model'])} {says}{where}."
+    if (unknown := top["unknown_rate"]) >= 0.0005:
+        says += f"; F1 leaves out the {percent(unknown)} of its replies that are neither yes nor no"
     return (
         f"{name(top['model'])} has {'the highest F1,' if len(rows) > 1 else 'an F1 of'} {percent(top['f1'])}{where} "
         f"(precision {percent(top['precision'])}, recall {percent(top['recall'])}), and {says}."

@@ -205,3 +205,19 @@ def test_a_cell_of_shared_items_opens_those_alone(tmp_path):
 
 def test_mme_has_no_notes_of_other_benchmarks(demo):
     assert mme(demo).notes == mme(demo, benchmark=DEMO).notes
+
+
+@pytest.mark.parametrize(
+    ("replies", "cells"),
+    [
+        (["A", "B", "A", "B"], (1, 1, 1, 1, 0)),
+        (["I see a dog", "I see none", "There is a dog", "Nothing there"], (1, 1, 1, 1, 0)),
+        (["I see a dog", "", "unknown", "Nothing there"], (1, 0, 1, 0, 2)),
+        (["Yes there is", "Hard to tell", "I think yes", "No"], (1, 1, 1, 0, 1)),
+    ],
+)
+def test_wrong_replies_count_wherever_right_ones_like_them_do(tmp_path, replies, cells):
+    rows = results([1, 0, 0, 1], reference=["yes", "yes", "no", "no"], response=replies)
+    result = yes_no(open_study(write(tmp_path / "m.jsonl", rows)))
+    assert tuple(result.table.loc[0, ["tp", "fp", "tn", "fn", "unknown"]]) == cells
+    assert ("F1 leaves out" in result.finding) == bool(cells[-1])
