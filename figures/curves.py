@@ -17,6 +17,7 @@ from .pieces import (
     Chart,
     Unit,
     clickable,
+    drawn_columns,
     explained,
     log_ticks,
     number,
@@ -27,7 +28,7 @@ from .pieces import (
     series_colour,
     series_fills,
 )
-from .slots import quoted, slots, values
+from .slots import quoted, slots
 
 _NARROWEST, _SQUEEZED = 13, 7.5  # ems: the least width of a panel; and when they would not fit a page
 _LOWEST = 4.2  # ems, of its plot
@@ -59,6 +60,7 @@ def lines(
     rows = _with_defaults(rows)
     rows = rows.assign(point=rows.get("point", True))
     across, width = _grid(rows, look)
+    width -= look.em(3.5) * (across - 1) / across * (own == "y")  # for the further axes
     if pd.api.types.is_numeric_dtype(rows["x"]):
         rows = rows[rows["x"] > 0] if log else rows
         x, below = _number_across("x", rows, rows["x"], look, x_title, x_unit, log)
@@ -72,7 +74,8 @@ def lines(
     base = alt.Chart().encode(x=x)
     aside: dict[str, Any] = {}
     whiskers = "low" in rows and (spread == "whiskers" or not joined)
-    if whiskers and not look.on_screen and (shifts := _shifts(rows, look, width)).any():
+    movable = joined or "slot" in rows  # in a scatter plot, x is an estimate too
+    if whiskers and movable and not look.on_screen and (shifts := _shifts(rows, look, width)).any():
         rows, aside = rows.assign(shift=shifts), {"xOffset": alt.ExprRef("datum.shift")}
     layers = reference_lines(references or {}, look, "y", outside=rows["panel"].nunique() < 2)
     if "low" in rows and not whiskers:
@@ -255,7 +258,7 @@ def _in_panels(
     """Each panel has its own ticks of `x`, as one in a short last row has none below it. The title stands once."""
     names = list(dict.fromkeys(rows["panel"]))
     if len(names) < 2:
-        return alt.LayerChart(layer=list(layers), data=values(rows), height=plot_height(look))
+        return alt.LayerChart(layer=list(layers), data=drawn_columns(rows), height=plot_height(look))
     rows = rows.assign(pane=[names.index(name) for name in rows["panel"]])
     header = alt.Header(
         title=title,
@@ -265,7 +268,7 @@ def _in_panels(
         labelFontWeight="bold",
     )
     chart = alt.FacetChart(
-        data=values(rows),
+        data=drawn_columns(rows),
         facet=alt.Facet("pane:O", header=header),
         spec=alt.LayerChart(layer=list(layers), width=width, height=_height(rows, look, width)),
         columns=across,

@@ -30,7 +30,7 @@ from .pieces import (
     quantity,
     text_columns,
 )
-from .slots import quoted, slots, values
+from .slots import one_heading, quoted, slots, values
 
 _LEAST_LIST = 24  # ems
 _LEAST_PANEL = 5.5  # ems
@@ -59,7 +59,7 @@ def dot_intervals(
     `lines_are` tells the caption what low and high are, if they are no confidence interval.
     """
     axis = _Axis(title, unit, rule, log)
-    rows = _with_defaults(rows, look, unit)
+    rows = _with_defaults(one_heading(rows), look, unit)
     lists = arrangements(functools.partial(_list, axis=axis), rows, look, _LEAST_LIST)
     chart = first_fitting(look, lists, _numbers(rows, look, axis), _panels(rows, look, axis))
     return explained(chart, lines_are, intervals=False) if lines_are and about(chart).get("intervals", True) else chart
@@ -67,7 +67,7 @@ def dot_intervals(
 
 def dot_panels(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "rate", rule: float | None = None) -> Chart:
     """As `dot_intervals`, but a long list gives way to panels, which have no value labels."""
-    if too_tall(rows, look):
+    if rows["label"].nunique() > 1 and too_tall(rows, look):
         for chart in _panels(_with_defaults(rows, look, unit), look, _Axis(title, unit, rule)):
             if height_of(chart) <= room_for_plots(look):
                 return chart
@@ -110,7 +110,8 @@ def _list(rows: pd.DataFrame, look: Look, axis: _Axis) -> Chart:
     y, height = places.down(look)
     rows, beside = text_columns(rows.assign(slot=places.of_row), look, y)
     # Labels can leave the plot narrow, and thinning its ticks afterwards could drop the one at 0.
-    ticks = alt.ExprRef(f"clamp(floor(width / {look.em(3.4)}), 2, {TICKS})")
+    # Lists side by side have no `width`.
+    ticks = alt.ExprRef(f"clamp(floor((width || {0.45 * look.width:.0f}) / {look.em(3.4)}), 2, {TICKS})")
     base = alt.Chart().encode(y=y)
     layers = [*_marks(base, _scaled(rows, look, axis, 0.45 * look.width, tickCount=ticks), look), *beside]
     if look.on_screen:

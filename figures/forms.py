@@ -36,13 +36,13 @@ from .pieces import (
     series_fills,
     whisker,
 )
-from .slots import slots
+from .slots import one_heading, slots
 
 
 def bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit = "number", whiskers: bool = False) -> Chart:
     """A bar for each row. Columns: label, value, text; optionally colour; for `whiskers`, low and high."""
     form = functools.partial(_bars, title=title, unit=unit, whiskers=whiskers)
-    return first_fitting(look, arrangements(form, rows, look, least_ems=24))
+    return first_fitting(look, arrangements(form, one_heading(rows), look, least_ems=24))
 
 
 def _bars(rows: pd.DataFrame, look: Look, title: str, unit: Unit, whiskers: bool) -> Chart:

@@ -39,17 +39,23 @@ def first_fitting(look: Look, *groups: Iterable[Chart]) -> Chart:
 
 def arrangements(form: Form, rows: pd.DataFrame, look: Look, least_ems: float | None = None) -> Iterator[Chart]:
     """A list of rows as it is; cut into parts side by side, each at least `least_ems` wide; and both again, closer."""
-    yield form(rows, look)
+    yield (whole := form(rows, look))
     place = pd.Series(slots(rows["label"], rows.get("panel")).of_row, rows.index)
     if place.max() > _MOST_ROWS:
         return
     counts = range(2, int(look.ems // least_ems) + 1 if least_ems else 0)
+    wrapped: list[Chart] = []
     for spaced in (look, dataclasses.replace(look, close=True)):
         if spaced.close:
-            yield form(rows, spaced)
+            yield (whole := form(rows, spaced))
         for count in counts:
             narrow = dataclasses.replace(spaced, width=(look.width - look.em(_APART) * (count - 1)) / count)
-            yield _side_by_side([form(part, narrow) for part in _parts(rows, place, count)], narrow)
+            chart = _side_by_side([form(part, narrow) for part in _parts(rows, place, count)], narrow)
+            if height_of(chart) <= 1.4 * height_of(whole) / count:
+                yield chart
+            else:  # its labels took further lines
+                wrapped.append(chart)
+    yield from wrapped
 
 
 def _parts(rows: pd.DataFrame, place: pd.Series, count: int) -> list[pd.DataFrame]:

@@ -21,6 +21,11 @@ Unit = Literal["rate", "points", "number"]
 
 PICK = "pick"  # the selection through which the screen hears of a click
 TICKS = 5
+_DRAWN = (  # every field that the layers of a form read
+    *("slot", "across", "place", "pane", "x", "shift", "value", "low", "high", "start", "middle", "end", "base", "n"),
+    *("corner", "point", "series", "colour", "ink", "hollow", "dark", "text", "text_mark", "note", "note_mark"),
+    *("tip", "row"),
+)
 HOLLOW = "Hollow points are not significant, or not tested."
 
 
@@ -102,8 +107,13 @@ def text_columns(rows: pd.DataFrame, look: Look, y: alt.Y) -> tuple[pd.DataFrame
     return rows, layers
 
 
+def drawn_columns(rows: pd.DataFrame) -> Any:
+    """As a chart's data. The rest of a Result's columns would double what is sent to the browser."""
+    return values(rows.filter(_DRAWN))
+
+
 def layered(layers: Sequence[alt.Chart], rows: pd.DataFrame, height: float) -> Chart:
-    return explained(alt.LayerChart(layer=list(layers), data=values(rows), height=height), *_key(rows))
+    return explained(alt.LayerChart(layer=list(layers), data=drawn_columns(rows), height=height), *_key(rows))
 
 
 def _key(rows: pd.DataFrame) -> list[str]:

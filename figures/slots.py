@@ -152,6 +152,13 @@ def slots(labels: Iterable[str], panels: Iterable[str] | None = None, *, leading
     return Slots([places[key] for key in keys], texts, headings)
 
 
+def one_heading(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where every panel holds the same single label, that is the heading, and the panels are the labels."""
+    if "panel" in rows and rows["label"].nunique() == 1 < rows["panel"].nunique() and rows["panel"].all():
+        return rows.assign(label=rows["panel"], panel=rows["label"])
+    return rows
+
+
 def quoted(texts: Any) -> str:
     """Lists of text, as a literal in an expression."""
     return json.dumps(texts, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")

@@ -21,9 +21,10 @@ def automatic(result: Result, look: Look) -> Chart:
         return dots(result, look)
     runs = len(table.drop_duplicates(["model", "condition"]))
     groups = len(table.drop_duplicates([key for key in ("benchmark", "within", "group") if key in table]))
-    return (as_bars if runs <= MOST_SERIES and (runs < 3 or fits_upright(groups + 1, runs, look)) else heat)(
-        result, look
-    )
+    upright = fits_upright(groups + 1, runs, look)
+    if runs == 1 and not upright:
+        return dots(result, look)
+    return (as_bars if runs <= MOST_SERIES and (runs < 3 or upright) else heat)(result, look)
 
 
 def _rows(result: Result, look: Look) -> pd.DataFrame:

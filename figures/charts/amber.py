@@ -6,6 +6,7 @@ from ...data.result import Result
 from ...data.totals import AMBER
 from ..by_condition import model_rows, rates
 from ..curves import lines
+from ..dots import dot_intervals
 from ..labels import panels
 from ..look import Look
 from ..pieces import Chart
@@ -17,10 +18,10 @@ def _heading(metric: str) -> str:
 
 def metrics(result: Result, look: Look) -> Chart:
     rows = model_rows(result, look, result.extras["intervals"]).drop(columns="n")
-    rows = rows.assign(
-        metric=rows["metric"].map(_heading), x=rows["label" if rows["condition"].nunique() > 1 else "series"]
-    )
+    rows = rows.assign(metric=rows["metric"].map(_heading), x=rows["label"])
     rows = rows.assign(panel=panels(rows, look, ("benchmark", "metric")))
+    if rows["condition"].nunique() == 1:
+        return dot_intervals(rows.assign(label=rows["series"]), look, "Score")
     return lines(rows, look, "Score", "", spread="whiskers", joined=False, own="y")
 
 

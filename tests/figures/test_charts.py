@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import shlex
 
@@ -93,13 +94,21 @@ def test_many_runs_and_long_names_stay_apart(crowded, by, venue, span):
     assert "Accuracy (%)" in text
 
 
+def test_a_chart_carries_every_field_that_it_reads(hostile, filled):
+    for result in map(filled, ANALYSES):
+        spec = specification(result, look_of(hostile, font="screen", values="show"))
+        carried = {field for rows in spec.pop("datasets").values() for field in rows[0]}
+        read = re.findall(r'"field": "(\w+)"|datum\.(\w+)', json.dumps(spec))
+        assert {field or other for field, other in read} - {"value", "corner"} <= carried, result.origin.name
+
+
 def test_many_contrasts_become_one_matrix_of_counts(tmp_path):
     groups = [f"g{index // 30}" for index in range(270)]
     for run, weak in enumerate(["g0", "g0", "g3", None, None]):
         write(tmp_path / f"m{run}.jsonl", results([group != weak for group in groups], category=groups))
     study = open_study(tmp_path)
-    (cells,) = specification(analysis_named("contrasts")(study), look_of(study))["datasets"].values()
-    counted = {(cell["label"], cell["column"]): cell["value"] for cell in cells if cell["value"]}
+    (cells,) = specification(analysis_named("contrasts")(study), look_of(study, font="screen"))["datasets"].values()
+    counted = {tuple(re.findall(r"g\d", cell["tip"])): cell["value"] for cell in cells if cell["value"]}
     weak_runs = {"g0": 2, "g3": 1}
     assert counted == {(a, b): runs for a in set(groups) for b, runs in weak_runs.items() if a != b}
 
