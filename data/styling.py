@@ -10,6 +10,7 @@ from .options import option
 VenueName = Literal["cvpr", "iccv", "neurips", "iclr", "icml", "acl"]
 Shown = Literal["auto", "show", "hide"]
 
+MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
 QUALITATIVE = "qualitative"  # the name of the figure of chosen items, which no analysis makes
 MOST_ITEMS = 24  # in it
 LEAST_TEXT = 7  # points

@@ -49,7 +49,7 @@ def _files(view: View) -> None:
         selection = Selection(empty=selection.empty, errors=selection.errors, correction=selection.correction)
     controls = Controls(Paper(), "publish")
     controls.paper()
-    paper, simulated = controls.options(), "simulated" * study.config.simulated
+    paper, simulated = controls.options(), "simulated" * study.simulated(*selection.benchmark)
 
     def page() -> str:
         with study.reviews.held():
@@ -64,7 +64,7 @@ def _files(view: View) -> None:
         download("All figures and tables", archive, f"{slug('figures', simulated)}.zip", "publish-zip")
     say(
         "The report is one HTML file that opens offline; it holds example items, with their pictures and replies. "
-        "The zip holds PDF, PNG, LaTeX, Markdown and CSV. Each takes about a second for each analysis.",
+        "The zip holds PDF, PNG, LaTeX, Markdown and CSV. Each takes several seconds.",
         "es-note",
     )
     origin = Origin.of(study, selection)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...data.errors import unknown
 from ...data.selection import Selection
-from ...data.styling import QUALITATIVE, FigureStyle, ItemsStyle
+from ...data.styling import MEDIA_TYPES, QUALITATIVE, FigureStyle, ItemsStyle
 from ...figures.paper.renderer import warm_up
 from ..flags import add_analysis, add_options, add_study, given, named_study, run_analysis
 from ..terminal import printable, tell
@@ -30,7 +30,7 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 
 def run(arguments: Namespace) -> int:
     warm_up()  # first, so that it starts while Altair is imported
-    from ...figures.paper.export import MEDIA_TYPES, figure_of
+    from ...figures.paper.export import figure_of
     from ...figures.paper.qualitative import qualitative_figure
 
     suffix = arguments.output.suffix.lower().removeprefix(".")

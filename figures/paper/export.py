@@ -21,7 +21,6 @@ from .finishing import Spec, add_lines, measures, set_range
 from .fitting import fitted
 from .sheet import Sheet, heading, sheet_of
 
-MEDIA_TYPES = {"pdf": "application/pdf", "svg": "image/svg+xml", "png": "image/png"}
 _TALLEST = 5 * PAGE_HEIGHT
 
 

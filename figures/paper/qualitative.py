@@ -64,7 +64,7 @@ def qualitative_figure(study: Study, selection: Selection, style: ItemsStyle) ->
     if not 1 <= across <= look.ems / 7 or style.lines < 1:
         raise EvalsightError(f"--across must be from 1 to {look.ems // 7:.0f} at this width, and --lines at least 1.")
     notes = glyphs.lacking_note(lacking)
-    parts = [heading(look, style.title and glyphs.spelled(style.title, lacking), study.config.simulated)]
+    parts = [heading(look, style.title and glyphs.spelled(style.title, lacking), study.simulated(*scope.benchmarks))]
     for start in range(0, len(items), across):
         parts.append(_band(items[start : start + across], cards[start : start + across], across, look, style, notes))
     sheet = sheet_of(parts, look, notes + height_note(sum(size for _, size in parts)))
@@ -191,7 +191,7 @@ def _caption(scope: Scope, items: list[Item], replies: list[list[Reply]]) -> str
     study = scope.study
     shown = f"{count(len(items), 'selected item')} of {study.display.name(scope.benchmarks[0])}"
     sentences = [
-        *["Simulated data."] * study.config.simulated,
+        *["Simulated data."] * study.simulated(*scope.benchmarks),
         f"Replies to {shown} ({', '.join(item.id for item in items)}); they are not a random sample.",
         "A tick marks a reply scored right, and a cross one scored wrong; an ellipsis marks text left out.",
         *["Verdicts include those overridden by review."] * bool(scope.counts().overridden),

@@ -70,8 +70,9 @@ def report(study: Study, chapters: Sequence[Chapter], paper: Paper, title: str |
     _add(head, "title", title)
     _add(head, "style", _STYLE)
     _add(body, "h1", title)
-    if study.config.simulated:
-        _add(body, "p", "Simulated data: models, replies and pictures are invented.", "warning")
+    if simulated := [study.display.name(each.benchmark) for each in chapters if study.simulated(each.benchmark)]:
+        where = f" in {', '.join(simulated)}" * (len(simulated) < len(chapters))
+        _add(body, "p", f"Simulated data{where}: models, replies and pictures are invented.", "warning")
     if failed := sum(file.status == "failed" for file in study.catalog.files):
         _add(body, "p", f"{count(failed, 'file')} could not be read, and add nothing here; see Files.", "warning")
     _add(body, "h2", "Findings")

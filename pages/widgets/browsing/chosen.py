@@ -7,7 +7,6 @@ from ....data.styling import MOST_ITEMS
 from ....data.wording import count
 from ....queries.item_details import describe_items, item_number
 from .. import state
-from ..downloads import items_dialog
 from ..view import View
 
 
@@ -39,6 +38,8 @@ def figure_buttons(view: View, pinned: list[Run]) -> None:
     if not (ids := chosen_ids(view)):
         return
     if st.button(f"Figure of {count(len(ids), 'item')}", "chosen-export", icon=":material/ios_share:", type="primary"):
+        from ..export_dialogs import items_dialog  # only now: it is slow to import
+
         numbers = [number for name in ids if (number := item_number(view.study, view.benchmark, name)) is not None]
         variants = (picture.variant for item in describe_items(view.study, numbers) for picture in item.pictures)
         items_dialog(view, ids, list(dict.fromkeys(variants)), [run.model for run in pinned])
