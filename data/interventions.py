@@ -18,7 +18,11 @@ _SPELLINGS = {
     ENTITY_SWAP: "entityswap",
 }
 _NAMED = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_NUMBERED = re.compile(r"(.*?)(?:[\s_=:(-]+p?)?(\d+(?:\.\d+)?)\s*(?:%|px)?\)?")
+# In blur-2 the dash only separates; in rotate=-30 it is a sign.
+_NUMBERED = re.compile(
+    r"(.*?)(?:(?:[\s_=:(]|-(?!(?<=[_=:(]-)[\d.]))+p?)?((?:(?<=[_=:(])-)?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d\d?)?)"
+    r"\s*(?:%|px)?\)?"
+)
 _SEVERITY = re.compile(r"[\s_,-]*severity$")
 # Those of which 0 is the untouched picture. The number in prompt_2, shots=5 or jpeg_quality=90 is no such severity.
 _DEGRADATIONS = re.compile(

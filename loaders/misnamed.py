@@ -1,6 +1,7 @@
 """Columns that hold something else than their names say, as only other runs' files can show."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,8 +33,11 @@ class _Run(NamedTuple):
     number: int
 
     def by_item(self, cells: Cells) -> dict[str, object]:
-        own = np.asarray(self.part.narrow["run"]) == self.number
-        return dict(zip(self.part.narrow["item"].filter(own).to_pylist(), cells.filter(own).to_pylist(), strict=True))
+        items = self.part.narrow["item"]
+        if len(self.part.about.runs) > 1:
+            own = np.asarray(self.part.narrow["run"]) == self.number
+            items, cells = items.filter(own), cells.filter(own)
+        return dict(zip(items.to_pylist(), cells.to_pylist(), strict=True))
 
 
 def doubts(parts: Sequence[Part], settings: Settings) -> dict[Part, str]:
@@ -51,12 +55,20 @@ def _is_run(part: Part) -> bool:
 def _with_same_verdicts(parts: Sequence[Part]) -> set[Part]:
     """Those that name no reference, and hold a run whose `correct` equals that of a run with other replies."""
     alike: dict[tuple[int, int], list[_Run]] = defaultdict(list)
+    # The more runs there are, the likelier it is that some two agree by chance.
+    fewest = _FEWEST_OF_EACH * math.log2(max(sum(len(part.about.runs) for part in parts), 2))
     for part in parts:
-        if {_CORRECT, "reply"} <= set(part.about.filled) and "reference" not in part.about.filled:
+        filled = part.about.filled
+        if (
+            part.narrow.num_rows >= 2 * fewest
+            and _CORRECT in filled
+            and "reply" in filled
+            and "reference" not in filled
+        ):
             runs = np.asarray(part.narrow["run"], np.int64)
             rights = np.bincount(runs, np.asarray(part.narrow[_CORRECT]) == 1)
             for run, (size, right) in enumerate(zip(np.bincount(runs), rights, strict=True)):
-                if _FEWEST_OF_EACH <= right <= size - _FEWEST_OF_EACH:
+                if fewest <= right <= size - fewest:
                     alike[size, right].append(_Run(part, run))
     found: set[Part] = set()
     for runs in (each for each in alike.values() if len(each) > 1):

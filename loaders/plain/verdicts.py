@@ -22,6 +22,7 @@ _EVIDENCE = ("reply", "answer", "reference", "error")
 # The two answers of a binary task, as patterns: yes first.
 _YES_NO = (r"(?i)^\W*yes\b", r"(?i)^\W*no\b")
 _VOCABULARIES = (_YES_NO, (r"(?i)^\W*true\b", r"(?i)^\W*false\b"), (r"^\s*1(\.0)?\s*$", r"^\s*0(\.0)?\s*$"))
+_BINARY = re.compile(r"(?i)\W*(yes|no|true|false|[01])\b")
 _NOT_SCORED = {
     "either": "'correct' and the replies have two values, so it may be the verdict or the reference; map it as one",
     "status": "'success' is true wherever there is a reply and no error, so it was not taken for a verdict",
@@ -32,7 +33,7 @@ _NOT_SCORED = {
 _UNSURE = "'correct' was taken for the verdict, but beside replies of two values it may be the reference; map it as one"
 _FEWEST_MATCHES = 5
 _MOST_OPTIONS = 26
-_SAMPLED = 5000  # rows
+_GLANCED, _SAMPLED = 100, 5000  # rows
 
 
 def confirmed(frame: Frame, scores: Scores, roles: dict[str, Key]) -> tuple[Scores, dict[str, Key]]:
@@ -101,6 +102,8 @@ def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> Lite
     The two readings differ only on replies of no: as verdicts, a 0 makes these wrong, and as references right.
     """
     if "reference" in roles or "reply" not in roles:
+        return None
+    if not any(_BINARY.match(str(each)) for each in frame.columns[_answer(roles)][:_GLANCED].to_pylist()):
         return None
     sample = _sampled(frame, [correct, _answer(roles)]).columns
     if not (said := _sides(sample[_answer(roles)])) or not (given := _sides(sample[correct])):

@@ -194,3 +194,11 @@ def test_no_margin_is_lost_unseen(tmp_path):
 def test_samples_as_a_spreadsheet_leaves_them(tmp_path):
     rows = "1,alder,clean,yes,Yes\n2,Alder,clean,no,Yes\n3,alder,Clean,no,No\nTotal,,,,\n"
     assert tally(write(tmp_path / "s.csv", "sample_id,model,condition,label,output\n" + rows)) == {"alder": (2, 3, 0)}
+
+
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [("noise_.5", 0.5), ("noise_1e-2", 0.01), ("noise=-30", -30), ("noise-2", 2), ("noise - 2", 2)],
+)
+def test_severities_in_any_notation(name, severity):
+    assert intervention(name) == Intervention("noise", severity)

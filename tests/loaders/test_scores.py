@@ -172,3 +172,9 @@ def test_an_answer_column_that_holds_the_models_answers(tmp_path, own, status):
         rows = [{"id": i, "answer": name if own and i % step == 0 else i, "correct": i % step > 0} for i in range(30)]
         write(tmp_path / f"{name}.jsonl", rows)
     assert [each.status for each in reports(tmp_path).values()] == [status] * 2
+
+
+def test_among_many_short_runs_two_may_agree_by_chance(tmp_path):
+    for run, shift in enumerate((0, 0, 1, 2)):
+        write(tmp_path / f"m{run}.jsonl", results([(i + shift) % 4 < 2 for i in range(20)], response=f"by {run}"))
+    assert {each.status for each in reports(tmp_path).values()} == {"loaded"}
