@@ -6,6 +6,7 @@ whatever it does. It imports nothing of evalsight, so that it starts quickly.
 
 import contextlib
 import glob
+import importlib
 import itertools
 import json
 import os
@@ -104,7 +105,10 @@ def _fetch(relation: duckdb.DuckDBPyRelation, limits: dict[str, Any] | None) -> 
 
 
 def _main() -> None:
-    request = json.load(sys.stdin)
+    importlib.import_module("pyarrow.dataset")  # while it waits
+    if not (given := sys.stdin.read()):  # the server has gone
+        return
+    request = json.loads(given)
     limits = request["limits"]
     # Even if the server is gone by then.
     watchdog = threading.Timer(limits["seconds"] + 2, os._exit, [1])
@@ -114,7 +118,8 @@ def _main() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, ((limits["mebibytes"] + 1024) << 20,) * 2)
-    json.dump(answer(**request), sys.stdout)
+    print(json.dumps(answer(**request)), flush=True)
+    os._exit(0)  # unloading the libraries would take as long as the query
 
 
 if __name__ == "__main__":

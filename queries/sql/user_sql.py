@@ -1,10 +1,13 @@
 """A user's own query over the documented tables."""
 
+import atexit
+import contextlib
 import dataclasses
 import json
 import re
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +19,8 @@ from ...data.wording import UNDEFINED
 from ..scope import Scope
 from . import engine as sql_engine
 from .tables import RELATIONS, tables_of
+
+_spare, _spare_lock = list[subprocess.Popen[bytes]](), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -81,14 +86,11 @@ ORDER BY benchmark, condition, id""",
 
 def run_query(scope: Scope, query: str, limits: Limits | None = None) -> Answer:
     """With `limits`, it runs in a process of its own that can read nothing but the tables."""
-    tables, words = tables_of(scope), set(re.findall(r"\w+", query.lower()))
-    request: dict[str, Any] = {
-        "query": query,
-        "files": {name: str(tables.file(name)) for name in RELATIONS if name in words},
-        "schemas": {name: tables.columns(name) for name in RELATIONS},
-        "limits": limits and dataclasses.asdict(limits),
-    }
-    reply = _apart(request, limits) if limits else sql_engine.answer(**request)
+    if limits:
+        with _engine() as process:  # it starts while the tables are written
+            reply = _apart(process, _request(scope, query) | {"limits": dataclasses.asdict(limits)}, limits)
+    else:
+        reply = sql_engine.answer(**_request(scope, query), limits=None)
     if "error" in reply:
         raise EvalsightError(reply["error"])
     values = list(zip(*reply["rows"], strict=True)) or [()] * len(reply["columns"])
@@ -101,12 +103,52 @@ def run_query(scope: Scope, query: str, limits: Limits | None = None) -> Answer:
     return Answer(pd.DataFrame(columns), reply["cut"])
 
 
-def _apart(request: dict[str, Any], limits: Limits) -> dict[str, Any]:
-    command = [sys.executable, "-P", sql_engine.__file__]
+def _request(scope: Scope, query: str) -> dict[str, Any]:
+    tables, words = tables_of(scope), set(re.findall(r"\w+", query.lower()))
+    return {
+        "query": query,
+        "files": {name: str(tables.file(name)) for name in RELATIONS if name in words},
+        "schemas": {name: tables.columns(name) for name in RELATIONS},
+    }
+
+
+def _apart(process: subprocess.Popen[bytes], request: dict[str, Any], limits: Limits) -> dict[str, Any]:
     try:
-        done = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.seconds)
+        output, _ = process.communicate(json.dumps(request).encode(), limits.seconds)
     except subprocess.TimeoutExpired:
         return {"error": f"The query was stopped after {limits.seconds:g} seconds. `evalsight sql` has no limit."}
-    if done.returncode:
+    if process.returncode:
         return {"error": f"The query ended abruptly; it may need more memory than its {limits.mebibytes:,} MiB."}
-    return json.loads(done.stdout)
+    return json.loads(output)
+
+
+@contextlib.contextmanager
+def _engine() -> Iterator[subprocess.Popen[bytes]]:
+    """A process for one query. Its imports take longer than most queries, so the next one is started ahead."""
+    with _spare_lock:
+        process = _spare.pop() if _spare else _started()
+    if process.poll() is not None:
+        _end(process)
+        process = _started()
+    try:
+        yield process
+    finally:
+        _end(process)
+        with _spare_lock:
+            _spare[:] = _spare or [_started()]
+
+
+def _started() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", sql_engine.__file__]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(BrokenPipeError), process:
+        process.kill()
+
+
+@atexit.register
+def _end_spare() -> None:
+    for process in _spare:
+        _end(process)

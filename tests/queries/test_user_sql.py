@@ -16,6 +16,7 @@ from evalsight.loaders import open_study
 from evalsight.queries import accuracy
 from evalsight.queries.reviews import reviewing
 from evalsight.queries.scope import Scope
+from evalsight.queries.sql import user_sql
 from evalsight.queries.sql.tables import RELATIONS, tables_of
 from evalsight.queries.sql.user_sql import EXAMPLES, Limits, run_query
 
@@ -189,3 +190,11 @@ def test_the_tables_of_a_killed_process_do_not_pile_up(scope, tmp_path, monkeypa
     os.utime(old, (0, 0))
     tables_of(scope)
     assert recent.exists() and not old.exists()
+
+
+def test_a_query_outlives_the_death_of_the_process_started_for_it(scope):
+    assert rows(scope, "SELECT 1", Limits()) == [[1]]
+    (spare,) = user_sql._spare
+    spare.kill()
+    spare.wait()
+    assert rows(scope, "SELECT 2", Limits()) == [[2]]
