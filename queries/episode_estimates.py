@@ -1,11 +1,12 @@
 """Many ratios of sums over episodes, each with its interval, from one pass over the rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from ..stats.intervals import Floats, Moments, clustered_size, floats, ratio, two_way_variance, wilson
 from ..stats.ratios import ratio_interval
@@ -57,7 +58,46 @@ def estimates(scope: Scope, rows: str, quantities: Mapping[str, Quantity]) -> pd
     if all(each.bottom == "1" for each in quantities.values()):  # DuckDB computes equal sums once
         sums |= {"sn": "fsum(s#)", "nn": "count(s#)", "bottom": "count(s#)"}
     cells = summed(episodes, **sums)
-    kinds = np.array([each.kind for each in quantities.values()])[cells["place"].to_numpy(np.intp)]
+    chosen = cells["place"].to_numpy(np.intp)
+    kinds = np.array([each.kind for each in quantities.values()])[chosen]
+    return _with_intervals(scope, cells, kinds, by).assign(name=np.array(list(quantities))[chosen])
+
+
+def shares_up_to(scope: Scope, rows: str, level: str, levels: int) -> pd.DataFrame:
+    """`estimates` of `level <= place`, for each `place` under `levels`, from one histogram and not a sum for each.
+
+    `level` is an SQL expression: a whole number from 0 to `levels`, or NULL.
+    """
+    columns = f"{_CELL}, cluster, coalesce(rater, -1) AS rater, coalesce({level}, -1) AS level"
+    found = scope.sql(f"SELECT {columns} FROM {rows}")
+    by_cell = found.groupby(list(CELL))
+    keys, known = by_cell.size(), found.assign(cell=by_cell.ngroup())[found["level"] >= 0]
+
+    def up_to(units: ArrayLike, size: int) -> tuple[Floats, Floats]:
+        """For each unit: its episodes up to each place, and all of them."""
+        bins = np.bincount(np.asarray(units) * (levels + 1) + known["level"].to_numpy(), minlength=size * (levels + 1))
+        running = bins.reshape(size, levels + 1).cumsum(axis=1, dtype=float)
+        return running[:, :-1], running[:, -1:]
+
+    def by(unit: str) -> Moments:
+        units = known.groupby(["cell", *unit.split(", ")])
+        s, n = up_to(units.ngroup(), units.ngroups)
+        owners = units["cell"].first().to_numpy()
+        sums = (pd.DataFrame(each).groupby(owners).sum() for each in (n > 0, s * s, s * n, n * n))
+        whole = (each.reindex(range(len(keys)), fill_value=0).to_numpy(float) for each in sums)
+        return Moments(*(np.broadcast_to(each, (len(keys), levels)).ravel() for each in whole))
+
+    top, n = up_to(known["cell"], len(keys))
+    top, n = top.ravel(), n.repeat(levels)
+    cells = keys.index.repeat(levels).to_frame(index=False)
+    cells = cells.assign(clusters=n, ss=top, sn=top, nn=n, top=top, bottom=n)
+    cells["undefined"] = keys.to_numpy().repeat(levels) - n.astype(np.int64)
+    estimated = _with_intervals(scope, cells, np.full(len(cells), "score"), by)
+    return estimated.assign(place=np.tile(np.arange(levels), len(keys)))
+
+
+def _with_intervals(scope: Scope, cells: pd.DataFrame, kinds: NDArray, by: Callable[[str], Moments]) -> pd.DataFrame:
+    """`cells` has the sums over episodes, and `by` gives the moments of the same rows over larger units."""
     top, bottom = floats(cells["top"]), floats(cells["bottom"])
     value, people = ratio(top, bottom), any(run.human for run in scope.runs)
     by_episode = _moments(cells)
@@ -80,7 +120,6 @@ def estimates(scope: Scope, rows: str, quantities: Mapping[str, Quantity]) -> pd
     size = np.where(independent, bottom, clustered_size(share, bottom, squares, by_cluster, by_rater))
     low, high = np.where(kinds == "ratio", ratio_interval(value, variance, clusters), wilson(share, size))
     return cells[[*CELL, "undefined", "top", "bottom"]].assign(
-        name=[list(quantities)[place] for place in cells["place"]],
         episodes=cells["clusters"].astype(np.int64),
         value=value,
         low=low,

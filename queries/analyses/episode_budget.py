@@ -2,13 +2,14 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from ...data.options import NoOptions
 from ...data.result import Column, Result, interval
 from ...data.wording import percent
 from ..analysis import analysis
-from ..episode_estimates import Quantity, estimates
+from ..episode_estimates import shares_up_to
 from ..episode_values import PATH_LENGTHS, Episodes, leading_rows, setting_of
 from ..places import on_group
 from ..scope import Scope
@@ -31,15 +32,10 @@ def episode_budget(scope: Scope, _: NoOptions) -> Result:
     top = min(max(math.ceil(1 / least - 0.1), _USUAL), _MOST)
     budgets = [1.0, 1.5, *map(float, range(2, top + 1))]
     cases = " ".join(f"WHEN {_within(budget)} THEN {place}" for place, budget in enumerate(budgets))
-    # Unless it is materialised, DuckDB plans the CASE anew for each budget, which takes seconds.
-    rows = f"""(
-        WITH placed AS MATERIALIZED (
-            SELECT {", ".join(CELL)}, cluster, rater, CASE {cases} WHEN spl >= 0 THEN {len(budgets)} END AS needs
-            FROM {played.rows})
-        FROM placed)"""
-    found = estimates(scope, rows, {str(each): Quantity(f"needs <= {place}") for place, each in enumerate(budgets)})
+    needs = f"CASE WHEN spl = 0 THEN {len(budgets)} {cases} WHEN spl > 0 THEN {len(budgets)} END"
+    found = shares_up_to(scope, played.rows, needs, len(budgets))
     names = {"value": "sr", "top": "successes", "episodes": "n", "undefined": "unscored"}
-    cells = found.rename(columns=names).assign(budget=found["name"].astype(float))
+    cells = found.rename(columns=names).assign(budget=np.array(budgets)[found["place"]])
     reference = cells["sr"].where(cells["budget"] == _REFERENCE).groupby([cells[key] for key in CELL]).transform("max")
     table = cells[[*CELL, "budget", "sr", "low", "high", "successes", "n", "unscored"]]
     table = scope.named(table.assign(gain=cells["sr"] - reference))

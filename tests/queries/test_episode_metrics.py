@@ -141,3 +141,12 @@ def test_a_failure_with_a_blank_spl_counts_as_zero(tmp_path):
 @pytest.mark.parametrize("analysis", [episodes, episode_errors, episode_budget])
 def test_notes_are_only_about_the_episodes(demo, analysis):
     assert analysis(demo).notes == analysis(demo, benchmark=FOLDER).notes
+
+
+@pytest.mark.parametrize("by", [None, "category"])
+def test_the_budget_curve_ends_at_the_success_rate_with_its_interval(demo, by):
+    curve = episode_budget(demo, by=by).table
+    keys = ["model", *["group"] * bool(by)]
+    last = curve[curve["budget"] == 5].merge(episodes(demo, by=by).table, on=keys, suffixes=("", "_all"))
+    assert len(last) == len(curve) / 6
+    assert last[["sr", "low", "high"]].to_numpy() == pytest.approx(last[["sr_all", "sr_low", "sr_high"]].to_numpy())
