@@ -69,12 +69,7 @@ class LiveStudy:
             self.opened = self._load(found), found
             return 0
         old, known = self.opened
-        same = (found.paths, found.version, found.settings.config) == (
-            known.paths,
-            known.version,
-            known.settings.config,
-        )
-        if not same or not all(map(os.path.exists, old.catalog.replies.paths)):
+        if _is_outdated(old, known, found):
             new = self._load(found)
             # Names and colours that were changed but not saved stay, unless the file's own have changed.
             if found.paths[0] == known.paths[0] and new.config.display == known.settings.config.display:
@@ -109,6 +104,12 @@ class LiveStudy:
             self.progress = (0.0, "Drawing the simulated study; this happens once")
             publish(folder, write_demo)
         return folder
+
+
+def _is_outdated(study: Study, known: Survey, found: Survey) -> bool:
+    changed = (found.paths, found.version, found.settings.config) != (known.paths, known.version, known.settings.config)
+    unread_reviews = not study.reviews.named and not set(found.review_files) <= set(study.reviews.files)
+    return changed or unread_reviews or not all(map(os.path.exists, study.catalog.parts))
 
 
 def _uploads_in(folder: Path) -> Path | None:

@@ -104,7 +104,7 @@ def _show(study: Study, desk: Desk, page: Page) -> None:
     benchmark, selection = filters(study, page.every_condition) if study.runs else ("", Selection())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(page.title, anchor=False, width="content")
-        if study.config.simulated:
+        if study.simulated(benchmark):
             st.badge(
                 "Simulated data",
                 icon=":material/science:",

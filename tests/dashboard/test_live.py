@@ -9,7 +9,9 @@ from making import results, write
 from evalsight.dashboard.live import LiveStudy
 from evalsight.data.display import Display
 from evalsight.data.errors import EvalsightError
-from evalsight.loaders import uploads
+from evalsight.loaders import open_study, uploads
+from evalsight.queries import accuracy
+from evalsight.queries.reviews import reviewing
 
 RUN = b'{"id": 1, "correct": true}\n'
 
@@ -50,6 +52,14 @@ def test_the_study_is_replaced_only_by_a_change_and_keeps_unsaved_names(folder):
     write(folder / "evalsight.toml", 'display.names.a = "Ash"')
     live.refresh()
     assert live.opened[0].display.name("a") == "Ash"
+
+
+def test_reviews_that_appear_in_a_subfolder_are_applied(folder):
+    live = opened(folder.parent)
+    other = open_study(folder)
+    reviewing.set_verdict(other, int(other.sql("SELECT max(response) FROM responses").iloc[0, 0]), "right", None)
+    live.refresh()
+    assert accuracy(live.opened[0]).table["correct"].tolist() == [2]
 
 
 def test_broken_settings_keep_the_last_study(folder):
