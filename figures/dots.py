@@ -110,7 +110,7 @@ def _list(rows: pd.DataFrame, look: Look, axis: _Axis) -> Chart:
     y, height = places.down(look)
     rows, beside = text_columns(rows.assign(slot=places.of_row), look, y)
     # Labels can leave the plot narrow, and thinning its ticks afterwards could drop the one at 0.
-    # Lists side by side have no `width`.
+    # Lists side by side have no `width` of their own.
     ticks = alt.ExprRef(f"clamp(floor((width || {0.45 * look.width:.0f}) / {look.em(3.4)}), 2, {TICKS})")
     base = alt.Chart().encode(y=y)
     layers = [*_marks(base, _scaled(rows, look, axis, 0.45 * look.width, tickCount=ticks), look), *beside]

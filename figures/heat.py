@@ -27,8 +27,12 @@ def heat_map(rows: pd.DataFrame, look: Look, title: str, diverging: bool = False
 
 def numbers_instead(rows: pd.DataFrame, look: Look, title: str, diverging: bool, unit: Unit) -> Iterator[Chart]:
     """In place of another form that fits no page: heat maps, if their cells are wide enough for their numbers."""
-    if look.any_form and not rows.duplicated([*rows.filter(["panel", "column_panel"]), "label", "column"]).any():
-        yield from (chart for chart in _heat_maps(rows, look, title, diverging, unit) if about(chart)["numbered"])
+    rows = rows.assign(panel=rows.get("panel", ""))
+    if not look.any_form or rows.duplicated(["panel", "label", "column"]).any():
+        return
+    turned = rows.assign(label=rows["column"], column=rows["label"])
+    for each in (rows, turned):
+        yield from (chart for chart in _heat_maps(each, look, title, diverging, unit) if about(chart)["numbered"])
 
 
 def _heat_maps(rows: pd.DataFrame, look: Look, title: str, diverging: bool, unit: Unit) -> Iterator[Chart]:
