@@ -109,7 +109,7 @@ class LiveStudy:
 def _is_outdated(study: Study, known: Survey, found: Survey) -> bool:
     changed = (found.paths, found.version, found.settings.config) != (known.paths, known.version, known.settings.config)
     unread_reviews = not study.reviews.named and not set(found.review_files) <= set(study.reviews.files)
-    return changed or unread_reviews or not all(map(os.path.exists, study.catalog.parts))
+    return changed or unread_reviews or not all(map(os.path.exists, study.catalog.replies.paths))
 
 
 def _uploads_in(folder: Path) -> Path | None:
