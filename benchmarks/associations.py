@@ -1,6 +1,6 @@
 """What `coverage` asks, of the methods for people, judges and reply length. These take one draw at a time.
 
-python -m benchmarks.associations [--draws 1000] [--cells]
+python -m benchmarks.associations [--draws 2000] [--cells]
 """
 
 import functools
@@ -210,4 +210,4 @@ def _ends(method: Callable[[World], Both], world: World, draws: int) -> Floats:
 
 
 if __name__ == "__main__":
-    report(__doc__, lambda draws: simulate(draws, DESIGNS, questions=(associations,)), 1000)
+    report(__doc__, lambda draws: simulate(draws, DESIGNS, questions=(associations,)), 2000)

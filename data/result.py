@@ -90,8 +90,8 @@ class Origin:
     @classmethod
     def of(cls, study: Study, selection: Selection, name: str = "") -> "Origin":
         reviews = str(study.reviews.named) if study.reviews.named else None
-        paths = tuple(map(str, study.paths))
-        return cls(name, paths=paths, selection=selection, simulated=study.config.simulated, reviews=reviews)
+        paths, simulated = tuple(map(str, study.paths)), study.simulated(*selection.benchmark)
+        return cls(name, paths=paths, selection=selection, simulated=simulated, reviews=reviews)
 
     def command(self, verb: str, *more: str) -> str:
         """The command that rebuilds it."""

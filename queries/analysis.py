@@ -50,7 +50,8 @@ class Analysis(Generic[Options]):
         dropped = self.whole and bool(scope.by or scope.within)
         scope = scope.ungrouped() if dropped else scope
         result = self.compute(scope, options)
-        origin = dataclasses.replace(Origin.of(study, scope.selection, self.name), title=self.title, options=options)
+        origin, simulated = Origin.of(study, scope.selection, self.name), study.simulated(*scope.benchmarks)
+        origin = dataclasses.replace(origin, title=self.title, options=options, simulated=simulated)
         notes = (*[NO_GROUPS] * dropped, *result.notes, *scope.notes(), *review_notes(scope))
         return dataclasses.replace(result, origin=origin, notes=notes)
 

@@ -160,7 +160,8 @@ def _finding(scope: Scope, table: pd.DataFrame, options: CompareOptions) -> str:
         return " ".join([verdict, *_follow_ups(row, options)])
     unit = "comparison" if scope.by or scope.within else "pair"
     if found:
-        verdict = f"The gap is significant in {found:,} of {count(len(tested), unit)}. The widest: {gap}."
+        verdict = f"The gap is significant in {found:,} of {count(len(tested), unit)}."
+        verdict += f" The widest significant one: {gap}."
     else:
         verdict = f"The gap is significant in none of {count(len(tested), unit)}. The clearest: {gap}; {missed}."
     if options.margin is not None:

@@ -101,5 +101,6 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if len(tested) == 1:
         return f"A{gap[1:]} ({evidence})" + ("." if found else f", which is not significant; {missed}.")
     if found:
-        return f"The gap is significant in {found:,} of {len(tested):,} pairs. The widest: {gap} ({evidence})."
+        verdict = f"The gap is significant in {found:,} of {len(tested):,} pairs."
+        return f"{verdict} The widest significant one: {gap} ({evidence})."
     return f"No pair differs significantly. The clearest gap: {gap} ({evidence}); {missed}."

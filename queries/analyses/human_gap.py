@@ -97,4 +97,5 @@ def _finding(scope: Scope, table: pd.DataFrame) -> str:
     if not found:
         verdict = "No model's gap differs significantly from people's, which does not show them equal."
         return f"{verdict} The clearest: {gap}."
-    return f"A model's gap differs from people's in {found:,} of {count(len(tested), 'test')}. The widest: {gap}."
+    verdict = f"A model's gap differs from people's in {found:,} of {count(len(tested), 'test')}."
+    return f"{verdict} The widest significant difference: {gap}."

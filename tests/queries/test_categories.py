@@ -128,3 +128,9 @@ def test_groups_are_compared_over_the_same_models(tmp_path):
     write(tmp_path / "weak.jsonl", results([False] * 5, category="x"))
     finding = accuracy(open_study(tmp_path), by="category").finding
     assert finding == "The accuracy of strong is lowest on y (60.0%) and highest on x (100.0%)."
+
+
+def test_only_simulated_benchmarks_are_called_simulated(demo_folder, tmp_path):
+    study = open_study(demo_folder, write(tmp_path / "real.jsonl", results([True, False])))
+    assert accuracy(study).origin.simulated
+    assert not accuracy(study, model="real").origin.simulated
