@@ -90,4 +90,4 @@ def to_stream(table: pa.Table) -> Any:
 
 
 def from_stream(content: Any) -> pa.Table:
-    return pa.ipc.open_stream(content).read_all()
+    return pa.ipc.open_stream(pa.BufferReader(content)).read_all()

@@ -104,6 +104,6 @@ def _flattened(key: Key, cells: Cells) -> Iterator[tuple[Key, Cells]]:
     elif pa.types.is_signed_integer(kind):
         yield key, cells.cast(pa.int64())
     elif pa.types.is_nested(kind):
-        yield from _columns(key, cells.to_pylist())
+        yield from _columns(key, cells.to_pylist(maps_as_pydicts="lossy"))
     elif not (pa.types.is_binary(kind) or pa.types.is_large_binary(kind)):
         yield key, as_text(cells)

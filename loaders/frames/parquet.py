@@ -1,6 +1,8 @@
 """Parquet files."""
 
 import dataclasses
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -40,22 +42,31 @@ def _check_size(path: Path, about: pq.FileMetaData) -> None:
     coded = [
         (number, each) for number, each in chunks if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
     ]
-    if size + sum(each.num_values * each.total_uncompressed_size for _, each in coded) <= limits.LARGEST_TEXT:
-        return
-    with pq.ParquetFile(path, read_dictionary=list({each.path_in_schema for _, each in coded})) as file:
-        for number, each in coded:
-            columns = file.read_row_group(number, [each.path_in_schema]).columns
-            size += sum(_spelled_out(cells) for column in columns for cells in column.chunks)
+    names = list({each.path_in_schema for _, each in coded})
+    with pq.ParquetFile(path, read_dictionary=names, pre_buffer=False, buffer_size=1 << 16) as file:
+        # Counting is slow. The first row, unless it is null, brings the whole dictionary and so a bound.
+        most = size
+        for number, chunk in coded:
+            longest = (pc.max(pc.binary_length(each.dictionary)).as_py() for each in _coded(file, number, chunk, 1))
+            most += chunk.num_values * max(filter(None, longest), default=chunk.total_uncompressed_size)
+        for number, chunk in coded if most > limits.LARGEST_TEXT else ():
+            for each in _coded(file, number, chunk, groups[number].num_rows):
+                size += pc.sum(pc.binary_length(each.dictionary).take(each.indices)).as_py() or 0
             limits.check_text(path, size)
 
 
-def _spelled_out(cells: Cells) -> int:
-    """The bytes that the texts of dictionaries take once each row has its own."""
+def _coded(file: pq.ParquetFile, group: int, chunk: pq.ColumnChunkMetaData, rows: int) -> Iterator[Cells]:
+    """The first rows of a column of a row group, as Arrow's dictionaries."""
+    first = itertools.islice(file.iter_batches(rows, [group], [chunk.path_in_schema], use_threads=False), 1)
+    return (each for batch in first for cells in batch.columns for each in _dictionaries(cells))
+
+
+def _dictionaries(cells: Cells) -> Iterator[Cells]:
     if pa.types.is_dictionary(cells.type):
-        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
-    if pa.types.is_struct(cells.type):
-        return sum(map(_spelled_out, cells.flatten()))
-    return _spelled_out(cells.values) if pa.types.is_nested(cells.type) else 0
+        yield cells
+    elif pa.types.is_nested(cells.type):
+        for member in cells.flatten() if pa.types.is_struct(cells.type) else [cells.values]:
+            yield from _dictionaries(member)
 
 
 def _with_names(cells: Cells, embedded: Embedded) -> Cells:

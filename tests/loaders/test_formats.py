@@ -123,3 +123,9 @@ def test_a_lone_symbol_is_kept(tmp_path, reply, encoding):
 def test_utf_16_without_a_byte_order_mark(tmp_path, encoding):
     write(tmp_path / "m.csv", "id,response,correct\na,größer,1\nb,猫,0\n".encode(encoding))
     assert list(open_study(tmp_path).sql("FROM replies")["reply"]) == ["größer", "猫"]
+
+
+def test_a_parquet_map_is_an_object(tmp_path):
+    scores = pa.array([[("accuracy", 1.0)], [("accuracy", 0.0)]], pa.map_(pa.string(), pa.float64()))
+    pq.write_table(pa.table({"id": ["a", "b"], "response": ["x", "y"], "scores": scores}), tmp_path / "m.parquet")
+    assert tally(tmp_path) == {"m": (1, 2, 0)}
