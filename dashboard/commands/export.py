@@ -33,6 +33,6 @@ def arguments(parser: ArgumentParser, words: Sequence[str]) -> None:
 def run(arguments: Namespace) -> int:
     scope = Scope(named_study(arguments), given(Selection, arguments))
     names = export(scope, arguments.output, arguments.table or (), arguments.replace)
-    tell(*["Simulated data."] * scope.study.config.simulated, *scope.notes(), *review_notes(scope))
+    tell(*["Simulated data."] * scope.study.simulated(*scope.selection.benchmark), *scope.notes(), *review_notes(scope))
     print(f"Wrote {listing(names, len(RELATIONS))} to {arguments.output}.")
     return 0

@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     study = named_study(arguments)
     scope = Scope(study, given(Selection, arguments))
     answer = run_query(scope, query)
-    simulated = ["Simulated data."] * study.config.simulated
+    simulated = ["Simulated data."] * study.simulated(*scope.selection.benchmark)
     if arguments.format in FORMATS:
         table = _aligned(answer) if arguments.format == "text" else Table("", answer.frame, ())
         print_table(table, arguments.format, study.display, simulated)

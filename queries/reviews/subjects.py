@@ -176,7 +176,8 @@ def _owner(study: Study, file: Path, on: Subject) -> Run | str | None:
     for path, run in namesakes:
         # While its own file exists, the results in another folder are other results, whatever their names.
         # But an item belongs to the whole benchmark, of which the open runs may be a few.
-        if gone or not (on.text or anywhere) or study.config.simulated or (source and path.parent == source.parent):
+        beside = source and path.parent == source.parent
+        if gone or beside or not (on.text or anywhere) or study.simulated(run.benchmark):
             return run
     if anywhere and not gone and (namesakes or any(source and path.name == source.name for path in by_file)):
         return OTHER_FOLDER

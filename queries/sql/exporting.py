@@ -57,7 +57,7 @@ def _check(study: Study, target: Path, replace: bool) -> None:
 
 
 def _write_database(tables: Tables, names: Sequence[str], path: Path) -> None:
-    simulated = " Simulated data." * tables.scope.study.config.simulated
+    simulated = " Simulated data." * tables.scope.study.simulated(*tables.scope.selection.benchmark)
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
         # The oldest format, which every DuckDB from 1.0 on can open.
