@@ -146,7 +146,7 @@ def _finding(scope: Scope, table: pd.DataFrame, first: str, second: str) -> str:
         return f"Between {first} and {second}, {largest}."
     if scope.within or len(scope.benchmarks) > 1:
         share = f"{len(found):,} of {count(len(tested), 'test')} {'is' if len(found) == 1 else 'are'} significant"
-        return f"Between {first} and {second}, {share}. The widest difference: {largest}."
+        return f"Between {first} and {second}, {share}. The widest significant difference: {largest}."
     verb = "differs" if len(found) == 1 else "differ"
     share = f"{len(found):,} of {count(len(tested), 'property', 'properties')}"
-    return f"Between {first} and {second}, {share} {verb} significantly. The widest difference: {largest}."
+    return f"Between {first} and {second}, {share} {verb} significantly. The widest of those: {largest}."
