@@ -5,33 +5,29 @@ makes small multiples.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import altair as alt
 import pandas as pd
 
-from .fonts import wrap
 from .look import ACCENT, GREY, Look
+from .multiples import in_panels, panel_grid, panel_height
 from .pieces import (
     Chart,
     Unit,
     clickable,
-    drawn_columns,
     explained,
     log_ticks,
     number,
     outline,
-    plot_height,
     quantity,
     reference_lines,
     series_colour,
     series_fills,
 )
-from .slots import quoted, slots
+from .slots import slots
 
-_NARROWEST, _SQUEEZED = 13, 7.5  # ems: the least width of a panel; and when they would not fit a page
-_LOWEST = 4.2  # ems, of its plot
 _DASHES = ([1, 0], [4, 2], [1, 1.5], [6, 2, 1, 2])
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
 
@@ -59,7 +55,7 @@ def lines(
     """
     rows = _with_defaults(rows)
     rows = rows.assign(point=rows.get("point", True))
-    across, width = _grid(rows, look)
+    across, width = panel_grid(rows, look)
     width -= look.em(3.5) * (across - 1) / across * (own == "y")  # for the further axes
     if pd.api.types.is_numeric_dtype(rows["x"]):
         rows = rows[rows["x"] > 0] if log else rows
@@ -69,7 +65,7 @@ def lines(
         rows = rows.assign(slot=places.of_row)
         x, below = places.across(look, width, title=x_title if rows["panel"].nunique() < 2 else None), x_title
     scale = alt.Scale(zero=from_zero or unit != "number", nice=5)
-    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width) + look.em(2)), scale=scale)
+    y = alt.Y("value:Q", axis=quantity(title, unit, look, panel_height(rows, look, width) + look.em(2)), scale=scale)
     colour, dashes, shapes = _series_channels(rows, look)
     base = alt.Chart().encode(x=x)
     aside: dict[str, Any] = {}
@@ -90,7 +86,9 @@ def lines(
             base.mark_line(strokeWidth=look.em(0.16), tooltip=None, **aside).encode(y=y, color=colour, **dashes)
         )
     dot = min(look.em(0.6), max(0.6 * width / max(rows["x"].nunique(), 1), look.em(0.3))) if joined else look.em(0.6)
-    sizes = alt.Scale(range=[look.em(0.35) ** 2, min(look.em(1.0), 0.14 * _height(rows, look, width)) ** 2], zero=True)
+    sizes = alt.Scale(
+        range=[look.em(0.35) ** 2, min(look.em(1.0), 0.14 * panel_height(rows, look, width)) ** 2], zero=True
+    )
     size = alt.Size("n:Q", scale=sizes, legend=None) if "n" in rows else alt.SizeValue(dot**2)
     dots = base.transform_filter("datum.point").mark_point(filled=True, opacity=1, cursor="pointer", **aside)
     layers.append(clickable(dots.encode(y=y, color=colour, size=size, **shapes), look))
@@ -98,7 +96,7 @@ def lines(
         rows = rows.assign(text=[number(each, unit) for each in rows["value"]])
         label = base.transform_filter("datum.point").mark_text(baseline="bottom", dy=-look.em(0.5))
         layers.append(label.encode(y=y, text=alt.Text("text:N")))
-    chart = _in_panels(layers, rows, look, across, width, own, below)
+    chart = in_panels(layers, rows, look, across, width, own, below)
     sized = ["A point's area grows with its number of responses."] * ("n" in rows)
     sized += ["Points at one place are set slightly apart."] * bool(aside and "slot" not in rows)
     return explained(chart, *sized, intervals="low" in rows)
@@ -131,12 +129,12 @@ def histogram(
     """
     rows = _with_defaults(rows)
     rows = rows[rows["start"] > 0] if log else rows
-    across, width = _grid(rows, look)
+    across, width = panel_grid(rows, look)
     top = rows.groupby(["panel", "start"])["value"].cumsum() if stacked else rows["value"]
     rows = rows.assign(base=top - rows["value"], value=top)
     x, below = _number_across("start", rows, pd.concat([rows["start"], rows["end"]]), look, x_title, x_unit, log)
     overlaid = not stacked and rows["series"].nunique() > 1
-    y = alt.Y("value:Q", axis=quantity(title, unit, look, _height(rows, look, width)))
+    y = alt.Y("value:Q", axis=quantity(title, unit, look, panel_height(rows, look, width)))
     colour = _colour(rows, look, "bar" if stacked else "line" if overlaid else "area")
     style: dict[str, Any] = {"opacity": 0.18} if overlaid else {"x2Offset": -look.em(0.05), **outline(look)}
     bins = (
@@ -156,7 +154,7 @@ def histogram(
         )
         rows = rows.assign(colour=rows["series"].map(series_fills(rows, look, "line").get))
         rows = pd.concat([rows, _corners(rows)], ignore_index=True)
-    return explained(_in_panels(layers, rows, look, across, width, None, below), intervals=False)
+    return explained(in_panels(layers, rows, look, across, width, None, below), intervals=False)
 
 
 def _corners(bins: pd.DataFrame) -> pd.DataFrame:
@@ -204,7 +202,7 @@ def _number_across(
 ) -> tuple[alt.X, str | list[str]]:
     """The channel, and its title, which panels share."""
     axis = quantity(title, unit, look, 0.85 * look.width, grid=False, labelOverlap="greedy")
-    known, width, below = known.dropna(), _grid(rows, look)[1], axis.to_dict()["title"]
+    known, width, below = known.dropna(), panel_grid(rows, look)[1], axis.to_dict()["title"]
     if rows["panel"].nunique() > 1:
         axis["title"] = None
     if log and len(known):
@@ -213,67 +211,3 @@ def _number_across(
         axis["tickMinStep"], axis["labelExpr"] = 1, "datum.value % 1 ? '' : format(datum.value, ',')"
     scale = alt.Scale(type="log" if log else "linear", zero=False, nice=False, padding=look.em(0.7))
     return alt.X(f"{field}:Q", axis=axis, scale=scale), below
-
-
-def _grid(rows: pd.DataFrame, look: Look) -> tuple[int, float]:
-    """How many panels stand side by side, and the width of each one's plot."""
-    panels = max(rows["panel"].nunique(), 1)
-    usual = min(max(int(look.ems / _NARROWEST), 1), 4)
-    across, width = 1, look.width
-    for most in range(usual, max(usual, int((look.ems - 3) / _SQUEEZED)) + 1):
-        across = math.ceil(panels / math.ceil(panels / most))
-        width = (look.width - look.em(4.5) - look.em(1.4) * (across - 1)) / across
-        if look.on_screen or _share(rows, look, across, width) >= look.em(_LOWEST + 0.8):
-            break
-    return across, width
-
-
-def _headings(rows: pd.DataFrame, look: Look, width: float) -> list[list[str]]:
-    return [wrap(name, width / look.font_size, 3, look.serif, bold=True) for name in dict.fromkeys(rows["panel"])]
-
-
-def _share(rows: pd.DataFrame, look: Look, across: int, width: float) -> float:
-    """The height that a page leaves each plot."""
-    lines = [len(each) for each in _headings(rows, look, width)]
-    tallest = [max(lines[at : at + across]) for at in range(0, len(lines), across)] or [0]
-    return (look.page - look.em(8) - sum(look.em(3.4 + 1.25 * each) for each in tallest)) / len(tallest)
-
-
-def _height(rows: pd.DataFrame, look: Look, width: float) -> float:
-    """Of one plot. On paper, many panels get lower so as to stay on the page."""
-    if rows["panel"].nunique() < 2:
-        return plot_height(look)
-    return min(look.em(15), max(min(0.66 * width, _share(rows, look, *_grid(rows, look))), look.em(_LOWEST)))
-
-
-def _in_panels(
-    layers: Sequence[alt.Chart],
-    rows: pd.DataFrame,
-    look: Look,
-    across: int,
-    width: float,
-    own: str | None,
-    title: str | list[str],
-) -> Chart:
-    """Each panel has its own ticks of `x`, as one in a short last row has none below it. The title stands once."""
-    names = list(dict.fromkeys(rows["panel"]))
-    if len(names) < 2:
-        return alt.LayerChart(layer=list(layers), data=drawn_columns(rows), height=plot_height(look))
-    rows = rows.assign(pane=[names.index(name) for name in rows["panel"]])
-    header = alt.Header(
-        title=title,
-        titleOrient="bottom",
-        titlePadding=look.em(0.4),
-        labelExpr=f"{quoted(_headings(rows, look, width))}[datum.value]",
-        labelFontWeight="bold",
-    )
-    chart = alt.FacetChart(
-        data=drawn_columns(rows),
-        facet=alt.Facet("pane:O", header=header),
-        spec=alt.LayerChart(layer=list(layers), width=width, height=_height(rows, look, width)),
-        columns=across,
-        align="each",
-        spacing={"column": look.em(1.4), "row": look.em(0.8)},
-        resolve={"scale": {own: "independent"} if own else {}, "axis": {"x": "independent"}},
-    )
-    return explained(chart, *["Each panel has its own range."] * bool(own))

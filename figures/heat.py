@@ -72,7 +72,8 @@ def _heat_map(
         gradientLength=min(look.em(14), 0.5 * look.width),
         gradientThickness=look.em(0.8),
     )
-    tall = len(down.labels) > 24 and not across.headings  # names below it would be out of sight
+    # Names below it would be out of sight.
+    tall = len(down.labels) > (6 if look.on_screen else 24) and not across.headings
     x = across.across(look, room, "across", padding=0.06, above=tall)
     base = alt.Chart().encode(x=x, y=y)
     inks = [{"test": "datum.dark", "value": "white"}, {"test": "datum.value === null", "value": GREY}]

@@ -76,29 +76,32 @@ class Slots:
         above: bool = False,
     ) -> alt.X:
         """The x channel over `room` of width. Labels are wrapped if their words fit, else slanted, else upright."""
-        lines, angle = self._turned(look, room, above)
-        ends = {"labelAlign": "left" if above else "right", "labelBaseline": "middle"} if angle else {}
+        lines, angle = self._turned(look, room)
+        # Slanted labels always reach to the left, where the names of the rows leave room.
+        angle = 45 if above and angle == -45 else angle
+        ends = {"labelAlign": "left" if above and angle < 0 else "right", "labelBaseline": "middle"} if angle else {}
         axis = _axis(lines, look, labelAngle=angle, **ends)
         if above and not angle:  # further lines hang below the first
             axis["labelPadding"] = look.em(0.5 + 1.1 * (max(map(len, lines), default=1) - 1))
         axis["title"], axis["orient"] = title, "top" if above else "bottom"
         return alt.X(f"{field}:O", scale=self.scale(padding), axis=axis)
 
-    def _turned(self, look: Look, room: float, above: bool) -> tuple[list[list[str]], int]:
+    def _turned(self, look: Look, room: float) -> tuple[list[list[str]], int]:
         """The lines of the labels of `across`, and their angle."""
         step = room / max(len(self.labels), 1) / look.font_size
         words = look.span(word for label in self.labels for word in re.split(r"(?<=[ \-_/])", label))
         level = [wrap(label, step - 0.3, 9, look.serif) for label in self.labels] if step > 1.5 else []
         if level and words <= look.em(step - 0.3) and max(map(len, level)) <= 3:
             return level, 0
-        # Above, slanted labels would reach past the right edge, and take their room from the cells.
-        angle = -45 if step >= 1.6 and not above else -90
+        angle = -45 if step >= 1.6 else -90
         return [wrap(label, min(20, 0.5 * look.ems), 1, look.serif) for label in self.labels], angle
 
     def depth(self, look: Look, room: float) -> float:
-        """The most height that the labels of `across` take."""
-        lines, angle = self._turned(look, room, above=True)
-        return look.span(each[0] for each in lines) if angle else look.em(1.1 * max(map(len, lines), default=0))
+        """The height that the labels of `across` take."""
+        lines, angle = self._turned(look, room)
+        if angle:
+            return look.span(each[0] for each in lines) * math.sin(math.radians(-angle)) + look.em(0.5)
+        return look.em(1.1 * max(map(len, lines), default=0))
 
     def _heading_lines(self, look: Look, room: float) -> list[list[str]]:
         step = room / len(self.labels) / look.font_size

@@ -11,7 +11,7 @@ from ...data.display import Display
 from ...data.result import Column, Result, Table
 from ...data.study import Study
 from ...data.styling import TableStyle
-from ...data.wording import UNDEFINED
+from ...data.wording import UNDEFINED, listing
 from ...queries import analysis_named
 from ...queries.standings import best_rows, with_standings
 from ..tables import cell, cells, heading, is_interval, is_numeric, shown_columns
@@ -47,6 +47,11 @@ class Grid:
     breaks: frozenset[int]  # the rows that open a section
     caption: str = ""
     legend: str = ""  # the part of the caption that explains the cells
+    wide: bool = False  # groups are columns
+
+    @property
+    def marked(self) -> bool:
+        return any(each.best for column in self.columns for each in column.cells)
 
     @property
     def length(self) -> int:
@@ -67,7 +72,7 @@ def grid_of(study: Study, result: Result, style: TableStyle, part: str | None = 
         if each.name not in hidden and not (style.no_intervals and is_interval(each))
     ]
     said: list[str] = []
-    if len(frame) > 1 and any(each.name == "test" for each in shown) and frame["test"].nunique(dropna=False) == 1:
+    if any(each.name == "test" for each in shown) and _is_constant(frame["test"]):
         shown = [each for each in shown if each.name != "test"]
         test = str(frame["test"].iloc[0])
         said += [f"Test: {test}."] * (test.lower() not in result.method.lower())
@@ -77,13 +82,21 @@ def grid_of(study: Study, result: Result, style: TableStyle, part: str | None = 
         spread = next((f", with its {each.label}" for each in shown if each.high), "")
         said.append(f"Each cell is {heading(value)[:1].lower()}{heading(value)[1:]}{spread}.")
     else:
+        alike = [each for each in shown if each.kind == "name" and _is_constant(frame[each.name])]
+        named = [f"{display.name(each.label)} is {display.name(frame[each.name].iloc[0])}" for each in alike]
+        said += [f"In every row, {listing(named, len(named))}."] * bool(named)
+        shown = [each for each in shown if each not in alike]
         grid = _long(Table(table.title, frame, table.columns), shown, display)
-    if any(each.best for column in grid.columns for each in column.cells):
+    if grid.marked:
         said.append(
             "The best model is in bold" + (f"; † marks those not significantly worse. {tests}" if tests else ".")
         )
     words = caption(study, result, table, said, any(map(is_interval, shown)))
     return dataclasses.replace(grid, caption=words, legend=" ".join(said))
+
+
+def _is_constant(column: pd.Series) -> bool:
+    return len(column) > 1 and bool(column.notna().all()) and column.nunique() == 1
 
 
 def _in_order(frame: pd.DataFrame, display: Display) -> pd.DataFrame:
@@ -164,11 +177,8 @@ def _wide(
     footer = "n (models)" if 0 < runs["human"].sum() < len(runs) else "n"
     first = GridColumn("Model", [Cell(each) for each in labels + [footer] * counted], numeric=False)
     breaks = _changes(runs[["setting", "human"]]) | ({len(runs)} if counted else set())
-    return Grid(
-        [first, *([] if overall is None else [column(overall.to_dict("records"), _ALL)]), *columns],
-        1,
-        frozenset(breaks),
-    )
+    whole = [] if overall is None else [column(overall.to_dict("records"), _ALL)]
+    return Grid([first, *whole, *columns], 1, frozenset(breaks), wide=True)
 
 
 def _changes(keys: pd.DataFrame) -> set[int]:

@@ -12,13 +12,14 @@ from ...data.styling import MEDIA_TYPES, QUALITATIVE, FigureStyle, ItemsStyle, P
 from ...figures.drawing import views_of
 from ...figures.paper.captions import slug, stem
 from ...figures.paper.export import Figure, figure_of, has_axis
+from ...figures.paper.grids import Grid
 from ...figures.paper.latex import figure_latex, latex_notes
 from ...figures.paper.naming import distinct_display
 from ...figures.paper.printed import printed
 from ...figures.paper.qualitative import qualitative_figure
 from ...figures.paper.report import table_html
 from ...figures.pictures import data_address
-from ...figures.tables import to_csv
+from ...figures.tables import is_interval, shown_columns, to_csv
 from ...queries import analysis_named
 from ...queries.levels import LEVELS
 from .downloads import download
@@ -126,15 +127,16 @@ def table_dialog(view: View, result: Result, part: str | None) -> None:
     layout, names = left.tabs(["Layout", "Names and order"])
     with layout:
         controls.venue()
-        controls.ask(st.toggle, "A row for each model and group", "long")
-        controls.ask(st.toggle, "Leave out intervals", "no_intervals")
-        controls.ask(st.toggle, "Do not mark the best", "no_marks")
     with names:
         naming_editor(view.study)
     with right:
         try:
             result = _current(view, result)
             table, name = printed(view.study, result, controls.options(), part), stem(result.origin, part)
+            with layout:
+                _table_controls(controls, table.grid, result.part(part))
+            if controls.options() != table.style:
+                table = printed(view.study, result, controls.options(), part)
         except EvalsightError as error:
             notice("This table cannot be written", str(error))
             return
@@ -148,6 +150,16 @@ def table_dialog(view: View, result: Result, part: str | None) -> None:
         command = f"{table.command} --format latex"
         texts = {"Caption": table.grid.caption, "LaTeX": latex, "Markdown": markdown, "Command": command}
         _texts(texts | {"Full method": result.full_method})
+
+
+def _table_controls(controls: Controls[TableStyle], usual: Grid, table: Table) -> None:
+    """Only those that change this table."""
+    if usual.wide:
+        controls.ask(st.toggle, "A row for each model and group", "long")
+    if any(map(is_interval, shown_columns(table))):
+        controls.ask(st.toggle, "Leave out intervals", "no_intervals")
+    if usual.marked:
+        controls.ask(st.toggle, "Do not mark the best", "no_marks")
 
 
 @st.dialog("Qualitative figure", width="large", on_dismiss="rerun")

@@ -55,10 +55,10 @@ class Controls(Generic[T]):
         return self.choose("Venue", "venue", {name: each.title for name, each in VENUES.items()}, buttons=False)
 
     def paper(self) -> None:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True):
             half = "Column" if VENUES[self.venue()].two_columns else "Half"
             self.choose("Width", "span", {"full": "Full", "column": half})
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True):
             self.choose("Face", "font", {"sans": "Sans", "serif": "Serif"})
             sizes = {"min_value": float(LEAST_TEXT), "max_value": 36.0, "step": 0.5, "format": "%.1f"}
             self.ask(st.number_input, "Text (pt)", "font_size", **sizes)

@@ -100,6 +100,13 @@ def test_only_a_ranking_has_a_best(demo):
     assert not bold("conditions", benchmark="simulated-occlusion")
 
 
+def test_a_name_that_never_changes_moves_to_the_caption(demo):
+    pair = {"benchmark": "simulated-occlusion", "condition": "base", "model": ["Sim-Alder", "Sim-Elm"]}
+    grid = printed(demo, analysis_named("compare")(demo, by="category", **pair), TableStyle()).grid
+    assert "A is Sim-Alder and B is Sim-Elm." in grid.caption
+    assert not {"A", "B"} & {column.heading for column in grid.columns}
+
+
 def test_without_intervals_a_bin_keeps_its_range(tmp_path):
     write(tmp_path / "m.jsonl", results([1, 0] * 50, response=["word " * (1 + index) for index in range(100)]))
     study = open_study(tmp_path)
