@@ -33,8 +33,8 @@ def find_facets(stack: Stack, benchmark: str, reports: Reports) -> Facets:
     for name, (cells, sure) in _candidates(stack).items():
         filled, numeric = present(cells), pa.types.is_floating(cells.type)
         values = take(cells, first_rows(stack.item, filled, stack.size))
-        if pc.any(pc.not_equal(cells, values.take(stack.item))).as_py():
-            if not sure and not (filled & ~stack.is_response).any():
+        if (differing := mask(pc.not_equal(cells, values.take(stack.item)))).any():
+            if not (sure or (filled & ~stack.is_response).any() or _revised_tags(stack, values, differing)):
                 if numeric:
                     found.measures[name] = cells
                 continue
@@ -48,6 +48,12 @@ def find_facets(stack: Stack, benchmark: str, reports: Reports) -> Facets:
     found.facets.sort(key=lambda facet: (main.get(facet.name, len(main)), facet.continuous, facet.numeric))
     found.facets[:] = [msgspec.structs.replace(facet, parent=_parent(facet.name, single)) for facet in found.facets]
     return found
+
+
+def _revised_tags(stack: Stack, values: Cells, differing: np.ndarray) -> bool:
+    """Lists of tags on which all runs agree for nine items in ten. A single value that does may be an answer."""
+    tags = pa.types.is_string(values.type) and mask(pc.match_substring(values, SEVERAL)).any()
+    return bool(tags) and len(np.unique(stack.item[differing])) <= (stack.size - values.null_count) / 10
 
 
 def _commonest(stack: Stack, name: str, cells: Cells, reports: Reports) -> Cells:

@@ -144,3 +144,11 @@ def test_only_benchmarks_under_settings_that_say_so_are_simulated(tmp_path):
     write(tmp_path / "invented/evalsight.toml", "simulated = true\n")
     study = open_study(*paths)
     assert (study.simulated("invented"), study.simulated("real"), study.simulated()) == (True, False, True)
+
+
+def test_tags_stay_a_facet_where_runs_disagree_on_a_few(tmp_path):
+    skills, choices = [["count", "read"], ["count"]] * 10, ["A", "B"] * 10
+    write(tmp_path / "a.jsonl", results([True] * 20, skills=skills, pick=choices))
+    write(tmp_path / "b.jsonl", results([True] * 20, skills=[["read"], *skills[1:]], pick=["B", *choices[1:]]))
+    assert [facet.name for facet in open_study(tmp_path).catalog.facets] == ["skills"]
+    assert "Files disagree on 'skills' for 1 item" in reports(tmp_path)["b.jsonl"].message
