@@ -34,6 +34,7 @@ _FRACTION = re.compile(r"\\[dt]?frac\{(-?[\d.]+)\}\{([\d.]+)\}")
 _MIXED = re.compile(r"(?<![\d.])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 # A root, a constant or a power would be misread as the digits in it. Degrees are no power.
 _SYMBOLIC = re.compile(r"sqrt|√|\\pi|π|\d\s*\^\{?-?\d")
+_ASIDE = re.compile(r"\s\([^()]*[a-z]{3}[^()]*\)|\s(?:since|because)\b.*|,\s(?:or )?approx.*")
 _POWER = re.compile(r"\^\{?-?\d+\}?(?=\W|$)")
 
 
@@ -101,6 +102,8 @@ def _numbers(text: str) -> list[float]:
 def number(reply: str) -> float | None:
     """The number that is marked as the answer, or else the last."""
     marked, text = _readings(reply)
+    if marked and _numbers(bare := _ASIDE.sub("", marked)) and not _SYMBOLIC.search(bare):
+        marked = bare
     if marked and (numbers := _numbers(result := re.split("=|≈|approx", marked)[-1]) or _numbers(marked)):
         return None if _SYMBOLIC.search(re.split(r"[,.;]\s|\s[a-z]{2}", result.strip())[0]) else numbers[0]
     return (_numbers(text) or [None])[-1]

@@ -86,6 +86,11 @@ def test_number(reply, expected):
         ("number", r"\boxed{30^\circ}", "30", 1),
         ("number", r"\boxed{3\frac{1}{2}}", "3.5", 1),
         ("number", "8", "2^3 is 8\n#### 8", 1),
+        ("number", "The answer is 12 (approximately 3 per row)", "12", 1),
+        ("number", "The answer is 314 (using π ≈ 3.14)", "314", 1),
+        ("number", "Answer: 3 since 8 = 2^3", "3", 1),
+        ("number", "Answer: 3 (red) + 4 (blue) = 7", "7", 1),
+        ("number", "Answer: √2 (approximately 1.41)", "1.41", 1),
         ("number", "<think>Perhaps 3", "3", 0),
     ],
 )
