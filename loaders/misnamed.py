@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,8 +77,14 @@ def _with_same_verdicts(parts: Sequence[Part]) -> set[Part]:
             first = firsts.setdefault(hash(frozenset(run.by_item(run.part.narrow[_CORRECT]).items())), run)
             if first is not run:
                 own, theirs = (each.by_item(each.part.read("reply")) for each in (run, first))
-                found |= {run.part, first.part} if len(own.items() - theirs.items()) > _DIFFERING * len(own) else set()
+                if _are_binary(own.values()) and len(own.items() - theirs.items()) > _DIFFERING * len(own):
+                    found |= {run.part, first.part}
     return found
+
+
+def _are_binary(replies: Collection[object]) -> bool:
+    """Only then can a reference be 0 or 1. Free text differs between two runs even where their answers do not."""
+    return sum(times for _, times in Counter(replies).most_common(2)) > 0.8 * len(replies)
 
 
 def _with_own_answers(parts: Sequence[Part]) -> set[Part]:

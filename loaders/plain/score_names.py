@@ -10,16 +10,18 @@ Scores = dict[tuple[str, str], Key]  # by (metric, judge)
 _HEADS = (*names.SCORES, *names.JUDGE_GROUPS, *names.METRIC_GROUPS)
 _OWN = ("value", *names.SCORES)  # the field that an object stands for
 _JUDGES = ("judge", "llm", "gpt", "eval", "evaluation", "grader", "final", "answer", "result")
-_VAGUE = ("match", "reward")
+_VAGUE = ("match", "reward")  # these give way to a name that ends in one of _SURE
+_SURE = (*names.VERDICTS, "accuracy", "acc", "accuracy_reward", "acc_reward")
 # These tell whether a reply came and could be read; or they are true where it is wrong; or they judge the reference.
 _NO_VERDICT = re.compile(
-    r"(format|json|syntax)_(is_)?(correct|success|passed)|(pars|extract|api|request|call|inference|generation).*_success"
-    r"|(.*_)?(not|never|halluc\w+|toxic\w*|harmful|unsafe|refus\w+)_.*|(gt|gold|label|reference)_(is_)?correct"
+    r"(format|json|syntax)_(is_)?(correct|success|passed)|(llm|gpt)_success"
+    r"|(pars|extract|api|request|call|inference|generation).*_success"
+    r"|(.*_)?(not|never|halluc\w+|toxic\w*|harmful|unsafe|refus\w+)_.*|(gt|gold|reference)_(is_)?correct"
 )
 # Never the default, given a choice.
 _SECONDARY = re.compile(
     r"(^|_)format|^(judge|eval|grad|result).*_success$"
-    r"|^(original|initial|baseline|previous|human|any|oracle|partial\w*|top_?([2-9]|\d\d+))_"
+    r"|^(original|initial|baseline|previous|human|label|any|oracle|partial\w*|top_?([2-9]|\d\d+))_"
 )
 
 
@@ -42,7 +44,10 @@ def by_name(keys: dict[Key, Key], roles: dict[str, Key]) -> Scores:
     # Beside a plain verdict, `blind_correct` tells of the item.
     if "reply" in roles and not any(metric in names.VERDICTS for metric, _ in scores):
         scores |= _compounds({name: key for name, key in keys.items() if name[0] not in _HEADS}, alone=not scores)
-    ordered = sorted(scores, key=lambda name: (bool(_SECONDARY.search(names.normal(name[0]))), name[0] in _VAGUE))
+    ordered = list(scores)
+    if ordered and ordered[0][0] in _VAGUE:
+        ordered.sort(key=lambda name: not names.normal(name[0]).endswith(_SURE))
+    ordered.sort(key=lambda name: bool(_SECONDARY.search(names.normal(name[0]))))
     return {name: scores[name] for name in ordered if not is_no_verdict(name[0])}
 
 

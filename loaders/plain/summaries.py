@@ -12,9 +12,11 @@ from .layout import Layout, column_name
 
 _FEWEST_WITHOUT_IDS = 4
 _LONGEST = 200  # rows of a summary that only its values give away
+_MOST_FOLDS = 10  # more numbered rows than this are items, even if their score is called an accuracy
 _AVERAGES = ("accuracy", "acc")
 _ANY_ID = ("id", "index", "idx", "task_id", "uid", "unique_id")  # unlike question_id, these do not say of what
 _NUMBERING = re.compile(r"(?i)[\da-f-]{8,}|\d+|.*\.(png|jpe?g|webp|mp4)$")
+_COUNTER = re.compile(r"[_/#:]\d+$|\d{3}$")  # unlike the version that ends a model's name
 
 
 def why_summary(frame: Frame, layout: Layout, scores: Columns) -> str | None:
@@ -51,7 +53,7 @@ def _holds_averages(frame: Frame, layout: Layout) -> bool:
     values = as_number(pc.utf8_rtrim(as_label(frame.columns[key]), "% ")).drop_null().to_pylist()
     if sum(value not in (0, 1, 100) for value in values) <= 0.75 * len(values):
         return False
-    if metric in _AVERAGES:
+    if metric in _AVERAGES and ("item" not in roles or frame.size <= _MOST_FOLDS):
         return True
     groups = [key for name, key in layout.fields.items() if name in names.SUBSETS]
     groups += [roles[role] for role in ("model", "benchmark") if role in roles]
@@ -61,6 +63,9 @@ def _holds_averages(frame: Frame, layout: Layout) -> bool:
 
 
 def _are_names(ids: Cells) -> bool:
-    """Items' ids differ in a number or a hash; names differ in their words."""
+    """Items' ids differ in a number or a code; names differ in their words."""
     distinct = pc.unique(as_label(ids)).drop_null().to_pylist()
+    codes = len(distinct) > _MOST_FOLDS and len(set(map(len, distinct))) == 1
+    if codes or all(map(_COUNTER.search, distinct)):
+        return False
     return len({_NUMBERING.sub("", each) for each in distinct}) > max(len(distinct) / 2, 1)

@@ -109,10 +109,24 @@ def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> Lite
     if not (said := _sides(sample[_answer(roles)])) or not (given := _sides(sample[correct])):
         return None
     zeros, ones = int((said.no & given.no).sum()), int((said.no & given.yes).sum())
+    follows = zeros > ones and (said.yes & given.yes).sum() > (said.yes & given.no).sum()
+    echoes = follows and zeros - ones > 2 * (zeros + ones) ** 0.5
     if said.vocabulary == given.vocabulary:
-        return "either" if zeros > ones or said.vocabulary == _YES_NO else "unsure"
-    echoes = zeros - ones > 2 * (zeros + ones) ** 0.5 and (said.yes & given.yes).sum() > (said.yes & given.no).sum()
-    return "unsure" if echoes else None
+        doubt = "either" if echoes or said.vocabulary == _YES_NO else "unsure" if follows else None
+    else:
+        doubt = "unsure" if echoes else None
+    others = frame.columns.keys() - {correct, *roles.values()}
+    if doubt and any(_bears_out(cells, said, given) for cells in _sampled(frame, others).columns.values()):
+        return None
+    return doubt
+
+
+def _bears_out(cells: Cells, said: _Sides, given: _Sides) -> bool:
+    """Whether this is a reference of an unusual name, against which the replies get just the given verdicts."""
+    if not (truth := _sides(cells)) or not (truth.yes.any() and truth.no.any()):
+        return False
+    right = (said.yes & truth.yes) | (said.no & truth.no)
+    return bool((right == given.yes)[said.yes | said.no].all())
 
 
 def _is_distribution(cells: Cells) -> bool:

@@ -68,10 +68,27 @@ def test_references_of_0_and_1_named_correct_are_not_read_as_verdicts(tmp_path):
     assert "verdict or the reference" in reports(path)["alder.jsonl"].message
 
 
-def test_verdicts_of_0_and_1_beside_such_predictions_stand_with_a_warning(tmp_path):
-    path = write(tmp_path / "alder.jsonl", binary_task(7, lambda truth, said: int(truth == said)))
-    assert tally(path) == {"alder": (51, 60, 0)}
+@pytest.mark.parametrize(("flipped", "right"), [(7, 51), (3, 40), (1, 0)])
+def test_verdicts_of_0_and_1_beside_such_predictions_stand(tmp_path, flipped, right):
+    path = write(tmp_path / "alder.jsonl", binary_task(flipped, lambda truth, said: int(truth == said)))
+    assert tally(path) == {"alder": (right, 60, 0)}
+    assert reports(path)["alder.jsonl"].status == "loaded"
+
+
+def test_too_few_rows_to_tell_verdicts_from_references(tmp_path):
+    path = write(tmp_path / "alder.jsonl", binary_task(7, lambda truth, _: truth)[:6])
     assert "may be the reference" in reports(path)["alder.jsonl"].message
+
+
+@pytest.mark.parametrize("words", [(0, 1), ("no", "yes")])
+def test_a_reference_of_an_unusual_name_bears_out_the_verdicts(tmp_path, words):
+    pairs = [(1, 1)] * 30 + [(1, 0)] * 20 + [(0, 0)] * 2
+    rows = [
+        {"id": i, "box": [1, i], "true_class": words[truth], "pred": words[said], "correct": words[truth == said]}
+        for i, (truth, said) in enumerate(pairs)
+    ]
+    assert tally(path := write(tmp_path / "alder.jsonl", rows)) == {"alder": (32, 52, 0)}
+    assert reports(path)["alder.jsonl"].status == "loaded"
 
 
 @pytest.mark.parametrize(("correct", "status"), [(lambda truth, _: truth, "warning"), (int.__eq__, "loaded")])
@@ -85,6 +102,13 @@ def test_a_correct_that_is_the_same_in_runs_with_other_replies(tmp_path, shift, 
     write(tmp_path / "alder.jsonl", results([i % 2 for i in range(20)], response="left"))
     write(tmp_path / "birch.jsonl", results([(i + shift) % 2 for i in range(20)], response="right")[::-1])
     assert [each.status for each in reports(tmp_path).values()] == [status] * 2
+
+
+def test_two_runs_of_free_text_may_get_the_same_verdicts(tmp_path):
+    for name in ("alder", "birch"):
+        replies = [f"{name} sees {i}" for i in range(40)]
+        write(tmp_path / f"{name}.jsonl", results([i % 2 for i in range(40)], response=replies))
+    assert {each.status for each in reports(tmp_path).values()} == {"loaded"}
 
 
 @pytest.mark.parametrize("more", [{}, {"response": "It is so.", "prediction": 1}])
@@ -124,6 +148,19 @@ def test_a_score_for_each_item_is_a_run(tmp_path, content):
     assert tally(write(tmp_path / "m.csv", content)) == {"m": (1, 2, 0)}
 
 
+@pytest.mark.parametrize("metric", ["score", "accuracy"])
+@pytest.mark.parametrize("spelling", ["{0}", "q{0}", "{1}{2}_{0}", "{2}x{1}0{0:03}", "{1}Zw-{2}"])
+def test_a_small_run_of_partial_credit_is_no_summary(tmp_path, metric, spelling):
+    rows = [{"id": spelling.format(i, chr(97 + i), chr(122 - i)), metric: (0.25, 0.75)[i % 2]} for i in range(20)]
+    assert tally(write(tmp_path / "m.jsonl", rows)) == {"m": (10, 20, 0)}
+
+
+def test_a_fork_of_llavas_answers_keeps_its_own_verdicts(tmp_path):
+    asked = {"prompt": "Is there a dog in the image?", "text": "Yes"}
+    rows = [{"question_id": i, "llm_correct": i < 2} | asked for i in range(8)]
+    assert tally(write(tmp_path / "m.jsonl", rows)) == {"m": (2, 8, 0)}
+
+
 def test_mapping_the_score_makes_a_run_of_what_looks_like_a_summary(tmp_path):
     write(tmp_path / "m.csv", "id,accuracy\nkettle,0.25\nladder,0.75\n")
     write(tmp_path / "evalsight.toml", '[files."m.csv"]\ncolumns.score = "accuracy"')
@@ -137,6 +174,10 @@ def test_mapping_the_score_makes_a_run_of_what_looks_like_a_summary(tmp_path):
         lambda right: {"metrics": {"latency": 0.3, "precision": 0.1, "accuracy": right}},
         lambda right: {"reward": 1.0, "format_reward": 1.0, "acc_reward": right},
         lambda right: {"match": True, "answer_correct": right},
+        lambda right: {"match": right, "f1": 0.4},
+        lambda right: {"match": right, "llm_success": True},
+        lambda right: {"label_correct": right},
+        lambda right: {"label_correct": True, "pred_correct": right},
         lambda right: {"score": 2 + 3 * right, "judge_correct": right},
         lambda right: {"top5_correct": True, "top1_correct": right},
         lambda right: {"gt_correct": True, "pred_correct": right},

@@ -239,6 +239,12 @@ def test_verdicts_on_other_replies_than_the_predictions_are_flagged(tmp_path):
     assert any("For 2 replies it holds another text" in each.message for each in reports(tmp_path).values())
 
 
+def test_replies_that_pandas_respelled_are_the_same_replies(tmp_path):
+    sheet(tmp_path, "Quiz.xlsx", asked(prediction=["None", "N/A", "3", "2.5"]))
+    sheet(tmp_path, "Quiz_openai_result.xlsx", asked(prediction=["nan", "nan", "3.0", "2.5"], hit=1))
+    assert not any("another text" in each.message for each in reports(tmp_path).values())
+
+
 def test_a_score_of_minus_1_and_a_row_of_totals_are_no_verdicts(tmp_path):
     sheet(tmp_path, "Video-MME_8frame_score.xlsx", [*asked(score=[1, -1, 1, -1]), {"index": "Mean", "score": 0.5}])
     assert tally(tmp_path) == {"sim_7b": (2, 2, 2)}

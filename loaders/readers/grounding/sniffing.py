@@ -9,11 +9,12 @@ from typing import Any
 
 from ... import names
 from ...finding import head
+from ...plain.score_names import by_name
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TEXT = (*_JSON, ".csv", ".tsv", ".txt")
 _LLAVA = {"question_id", "prompt", "text"}
-_NOT_LLAVA = {*names.KNOWN, *names.JUDGE_GROUPS, *names.METRIC_GROUPS} - {*_LLAVA, "model_id", "image"}
+_NOT_LLAVA = names.KNOWN - {*_LLAVA, "model_id", "image"}
 _HEAD = 1 << 14
 # Words in the names of the scripts' files and folders. What is left of such a name is the model.
 _SCRIPT_WORDS = re.compile(
@@ -24,8 +25,10 @@ _SIZED = re.compile(r"(?i)[a-z].*\db(?![a-z\d])")  # as LLaVA-1.5-7B is
 
 
 def is_llavas(record: dict[str, Any]) -> bool:
-    """An answer as LLaVA's scripts write it. Forks add fields; one with a role makes it a plain table."""
-    return record.keys() >= _LLAVA and _NOT_LLAVA.isdisjoint(map(names.normal, record))
+    """An answer as LLaVA's scripts write it. Forks add fields; a role or a score makes it a plain table."""
+    if not record.keys() >= _LLAVA or not _NOT_LLAVA.isdisjoint(map(names.normal, record)):
+        return False
+    return not by_name({(names.normal(name),): (name,) for name in record}, {"reply": ("text",)})
 
 
 def decoded(data: bytes) -> str:

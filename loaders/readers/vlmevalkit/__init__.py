@@ -163,10 +163,15 @@ def _unlike(sheet: Sheet, plain: Sheet, circular: bool) -> list[str]:
     problems: list[str] = []
     if not circular and (unjudged := len(made.keys() - judged.keys())):
         problems.append(f"it lacks {unjudged:,} of the predictions in {plain.path.name}")
-    if stale := sum(text.strip() not in (made.get(index) or text) for index, text in judged.items()):
+    if stale := sum(_is_other(text.strip(), made.get(index) or text) for index, text in judged.items()):
         replies = count(stale, "reply", "replies")
         problems.append(f"for {replies} it holds another text than {plain.path.name}, so it may judge an earlier run")
     return problems
+
+
+def _is_other(judged: str, made: str) -> bool:
+    """On its way through pandas, a reply of None or N/A becomes nan, and 3 may become 3.0."""
+    return judged != "nan" and judged.removesuffix(".0") not in made
 
 
 def _report(
