@@ -109,16 +109,15 @@ def _may_be_reference(frame: Frame, correct: Key, roles: dict[str, Key]) -> Lite
     if not (said := _sides(sample[_answer(roles)])) or not (given := _sides(sample[correct])):
         return None
     zeros, ones = int((said.no & given.no).sum()), int((said.no & given.yes).sum())
-    follows = zeros > ones and (said.yes & given.yes).sum() > (said.yes & given.no).sum()
-    echoes = follows and zeros - ones > 2 * (zeros + ones) ** 0.5
-    if said.vocabulary == given.vocabulary:
-        doubt = "either" if echoes or said.vocabulary == _YES_NO else "unsure" if follows else None
-    else:
-        doubt = "unsure" if echoes else None
-    others = frame.columns.keys() - {correct, *roles.values()}
-    if doubt and any(_bears_out(cells, said, given) for cells in _sampled(frame, others).columns.values()):
+    echoes = zeros - ones > 2 * (zeros + ones) ** 0.5 and (said.yes & given.yes).sum() > (said.yes & given.no).sum()
+    alike = said.vocabulary == given.vocabulary
+    either = alike and (echoes or said.vocabulary == _YES_NO)
+    if not (either or echoes or (alike and (zeros > ones or not said.yes.any()))):
         return None
-    return doubt
+    others = _sampled(frame, frame.columns.keys() - {correct, *roles.values()}).columns.values()
+    if any(_bears_out(cells, said, given) for cells in others):
+        return None
+    return "either" if either else "unsure"
 
 
 def _bears_out(cells: Cells, said: _Sides, given: _Sides) -> bool:

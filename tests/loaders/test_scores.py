@@ -68,11 +68,17 @@ def test_references_of_0_and_1_named_correct_are_not_read_as_verdicts(tmp_path):
     assert "verdict or the reference" in reports(path)["alder.jsonl"].message
 
 
-@pytest.mark.parametrize(("flipped", "right"), [(7, 51), (3, 40), (1, 0)])
-def test_verdicts_of_0_and_1_beside_such_predictions_stand(tmp_path, flipped, right):
+@pytest.mark.parametrize(("flipped", "right", "status"), [(7, 51, "loaded"), (3, 40, "loaded"), (1, 0, "warning")])
+def test_verdicts_of_0_and_1_beside_such_predictions_stand(tmp_path, flipped, right, status):
     path = write(tmp_path / "alder.jsonl", binary_task(flipped, lambda truth, said: int(truth == said)))
     assert tally(path) == {"alder": (right, 60, 0)}
-    assert reports(path)["alder.jsonl"].status == "loaded"
+    assert reports(path)["alder.jsonl"].status == status
+
+
+@pytest.mark.parametrize("common", [0, 1])
+def test_a_model_that_always_says_0_leaves_it_open(tmp_path, common):
+    path = write(tmp_path / "alder.jsonl", results([common] * 16 + [1 - common] * 4, response=0))
+    assert "may be the reference" in reports(path)["alder.jsonl"].message
 
 
 def test_too_few_rows_to_tell_verdicts_from_references(tmp_path):
