@@ -1,7 +1,7 @@
 """Other processes that share a long load, since threads cannot share what Python itself does.
 
 They only fill the cache. The loading process reads every part from there, and parses whatever it does not find, so
-no result depends on them. They are not `multiprocessing`'s, which would run the user's script again in each.
+no result depends on them.
 """
 
 import contextlib
@@ -9,9 +9,10 @@ import gc
 import os
 import pickle
 import queue
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
+
+from ..data.processes import Process, started, stop
 
 
 @contextlib.contextmanager
@@ -29,8 +30,8 @@ class Crew:
     """Each process starts with its first job."""
 
     def __init__(self, size: int) -> None:
-        self._started: list[subprocess.Popen[bytes]] = []
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes] | None] = queue.SimpleQueue()
+        self._started: list[Process] = []
+        self._idle: queue.SimpleQueue[Process | None] = queue.SimpleQueue()
         for _ in range(size):
             self._idle.put(None)
 
@@ -46,17 +47,10 @@ class Crew:
 
     def close(self) -> None:
         for process in self._started:
-            with contextlib.suppress(OSError), process:
-                process.kill()
+            stop(process)
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],  # -P: the working folder may hold anything
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+    def _start(self) -> Process:
+        process = started("-m", __name__)
         self._started.append(process)
         return process
 

@@ -2,8 +2,6 @@
 
 import functools
 import importlib
-import os
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +10,7 @@ from pathlib import Path
 
 from ..data.config import FileSettings
 from ..data.errors import EvalsightError
+from ..data.processes import cores
 from .cache import UNOPENED, Cache, digest, store_part, stored_part
 from .claims import claims
 from .crew import Crew
@@ -53,7 +52,7 @@ def parts_of(listing: Listing, settings: Settings, cache: Cache, progress: Progr
 
     done, total = 0, sum(job.size for job in missing)
     starts = {clock: clock() for clock in (time.monotonic, time.process_time)}
-    threads = min(_cores(), _MOST_THREADS)
+    threads = min(cores(), _MOST_THREADS)
     pool, crew = ThreadPoolExecutor(threads), Crew(threads - 1)
     try:
         for batch, made in zip(batches, pool.map(run, batches), strict=True):
@@ -96,11 +95,6 @@ def _batches(jobs: Sequence[_Job]) -> Iterator[list[_Job]]:
 def _run(jobs: Sequence[_Job]) -> list[Part]:
     """Another process may have stored a part by now."""
     return [stored_part(job.file) or store_part(job.file, _parse(job.module, job.source, job.mapping)) for job in jobs]
-
-
-def _cores() -> int:
-    """Those that this process may use: on a cluster, often few of many."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _parse(module: str, source: Source, mapping: FileSettings) -> Parsed:

@@ -1,23 +1,23 @@
 """vl-convert, in processes of its own.
 
 It holds Python's lock for the whole of each call. In this process it would draw one figure at a time, and every tab of
-the dashboard would wait. They are not `multiprocessing`'s processes, which would run the user's script again in each.
+the dashboard would wait.
 """
 
 import atexit
 import contextlib
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ...data.errors import EvalsightError
+from ...data.processes import Process, cores, started, stop
 
 _MOST_AT_ONCE = 4
-_idle: list[subprocess.Popen[bytes]] = []
+_idle: list[Process] = []
 
 
 def convert(function: str, *arguments: Any, **options: Any) -> Any:
@@ -31,7 +31,7 @@ def convert(function: str, *arguments: Any, **options: Any) -> Any:
         process.stdin.flush()
         answer = pickle.load(process.stdout)
     except BaseException as error:
-        _stop(process)
+        stop(process)
         if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
             raise EvalsightError("The process that draws figures ended. It may have run out of memory.") from error
         raise
@@ -49,7 +49,7 @@ def warm_up() -> None:
 @contextlib.contextmanager
 def drawing_threads() -> Iterator[ThreadPoolExecutor]:
     """For many figures at once. Each thread keeps a process busy."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE))
+    pool = ThreadPoolExecutor(min(cores(), _MOST_AT_ONCE))
     try:
         yield pool
     finally:
@@ -57,30 +57,19 @@ def drawing_threads() -> Iterator[ThreadPoolExecutor]:
         _stop_idle(keep=1)
 
 
-def _take() -> subprocess.Popen[bytes]:
+def _take() -> Process:
     with contextlib.suppress(IndexError):
         while (process := _idle.pop()).poll() is not None:
-            _stop(process)
+            stop(process)
         return process
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],  # -P: the working folder may hold anything
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-    )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError), process:
-        process.kill()
+    return started("-m", __name__)
 
 
 @atexit.register
 def _stop_idle(keep: int = 0) -> None:
     with contextlib.suppress(IndexError):
         while len(_idle) > keep:
-            _stop(_idle.pop(0))
+            stop(_idle.pop(0))
 
 
 def _serve() -> None:

@@ -6,7 +6,6 @@ import dataclasses
 import json
 import re
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,12 +14,13 @@ from typing import Any
 import pandas as pd
 
 from ...data.errors import EvalsightError
+from ...data.processes import Process, started, stop
 from ...data.wording import UNDEFINED
 from ..scope import Scope
 from . import engine as sql_engine
 from .tables import RELATIONS, tables_of
 
-_spare, _spare_lock = list[subprocess.Popen[bytes]](), threading.Lock()
+_spare, _spare_lock = list[Process](), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _request(scope: Scope, query: str) -> dict[str, Any]:
     }
 
 
-def _apart(process: subprocess.Popen[bytes], request: dict[str, Any], limits: Limits) -> dict[str, Any]:
+def _apart(process: Process, request: dict[str, Any], limits: Limits) -> dict[str, Any]:
     try:
         output, _ = process.communicate(json.dumps(request).encode(), limits.seconds)
     except subprocess.TimeoutExpired:
@@ -123,32 +123,22 @@ def _apart(process: subprocess.Popen[bytes], request: dict[str, Any], limits: Li
 
 
 @contextlib.contextmanager
-def _engine() -> Iterator[subprocess.Popen[bytes]]:
+def _engine() -> Iterator[Process]:
     """A process for one query. Its imports take longer than most queries, so the next one is started ahead."""
     with _spare_lock:
-        process = _spare.pop() if _spare else _started()
+        process = _spare.pop() if _spare else started(sql_engine.__file__)
     if process.poll() is not None:
-        _end(process)
-        process = _started()
+        stop(process)
+        process = started(sql_engine.__file__)
     try:
         yield process
     finally:
-        _end(process)
+        stop(process)
         with _spare_lock:
-            _spare[:] = _spare or [_started()]
-
-
-def _started() -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", sql_engine.__file__]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(BrokenPipeError), process:
-        process.kill()
+            _spare[:] = _spare or [started(sql_engine.__file__)]
 
 
 @atexit.register
 def _end_spare() -> None:
     for process in _spare:
-        _end(process)
+        stop(process)

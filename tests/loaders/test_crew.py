@@ -43,7 +43,7 @@ def test_a_shared_load_gives_the_same_study(tmp_path, monkeypatch, python):
     monkeypatch.setattr(parsing.general, "read", lambda *given: parsed_here.append(given) or read(*given))
     monkeypatch.setattr(parsing, "_LONG", 0)
     monkeypatch.setattr(parsing, "_BATCH", 1)
-    monkeypatch.setattr(parsing, "_cores", lambda: 2)
+    monkeypatch.setattr(parsing, "cores", lambda: 2)
     monkeypatch.setattr(sys, "executable", python)
     assert tally(tmp_path) == {f"run{number}": (number, 20, 0) for number in range(20)}
     assert (len(parsed_here) == 20) == (python == "missing")
