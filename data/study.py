@@ -22,6 +22,7 @@ from .replies import CACHE_GONE, Texts
 from .reviews import Reviews
 from .schema import TABLES
 
+_LARGE = 4_000_000  # responses
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
@@ -54,7 +55,8 @@ class Study:
         self.reviews = reviews
         self.lasting = Memo(64)  # for what depends on neither reviews nor display names
         self.restyle(config.display)
-        self._derived = Memo(12)
+        # Most of these have a row for each response, and every review or scoring rule makes another.
+        self._derived = Memo(12 if sum(run.responses for run in self.runs) < _LARGE else 5)
         self._serial = itertools.count()
         self._unused: list[str] = []
         self._database = duckdb.connect(config=_SETTINGS)

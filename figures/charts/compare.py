@@ -1,5 +1,7 @@
 """Paired differences: a forest plot for one pair or a few, and a matrix for many."""
 
+import dataclasses
+
 import pandas as pd
 
 from ...data.result import Result, Table
@@ -15,17 +17,39 @@ from ..run_rows import with_p
 from ..wins import wins
 
 _MOST_LISTED = 6  # pairs
+_MOST_RUNS = 40  # of one panel, in the form that is chosen for the user
 
 
 def automatic(result: Result, look: Look) -> Chart:
     pairs = result.table.drop_duplicates(["benchmark", "model_a", "condition_a", "model_b", "condition_b"])
     if len(pairs) <= _MOST_LISTED:
         return forest(result, look)
+    if (fewer := _among_the_best(result.table)) is not None:
+        chart = automatic(dataclasses.replace(result, table=fewer), look)
+        return explained(chart, f"Only the {_MOST_RUNS} best runs are drawn; the table and the correction cover all.")
     grouped = len(pairs) < len(result.table)
     if grouped and len(pairs) * look.font_size > 2 * look.page:
         return summary(result, look)
     chart = matrix(result, look)
     return summary(result, look) if grouped and height_of(chart) > room_for_plots(look) else chart
+
+
+def _among_the_best(table: pd.DataFrame) -> pd.DataFrame | None:
+    """The rows that set a panel's best runs against each other; None if no panel has too many."""
+    across = (table["condition_a"] != table["condition_b"]).any()
+    sides = [
+        table[["benchmark", f"condition_{side}", f"model_{side}", f"accuracy_{side}"]].set_axis(
+            ["benchmark", "condition", "model", "accuracy"], axis=1
+        )
+        for side in "ab"
+    ]
+    scores = pd.concat(sides).groupby(["benchmark", "condition", "model"])["accuracy"].mean().fillna(0)
+    places = scores.groupby(["benchmark"] if across else ["benchmark", "condition"]).rank("first", ascending=False)
+    if places.max() <= _MOST_RUNS:
+        return None
+    best = places.index[places <= _MOST_RUNS]
+    a, b = (pd.MultiIndex.from_frame(side.drop(columns="accuracy")).isin(best) for side in sides)
+    return table.loc[a & b] if (a & b).any() else None
 
 
 def _rows(result: Result, look: Look, table: Table | None = None) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Does the ranking depend on who judges?"""
 
-import itertools
-
+import numpy as np
 import pandas as pd
 
 from ...data.catalog import HUMANS
@@ -68,13 +67,17 @@ def _finding(scope: Scope, table: pd.DataFrame, keys: list[str]) -> str:
 
 def _gaps(scope: Scope, models: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """For each pair of models, the extremes of a minus b over the rules."""
-    rows = []
+    pieces: list[pd.DataFrame] = []
     for _, members in models.groupby(keys, sort=False):
-        wide = members.pivot(index="rule", columns="model", values="accuracy")
+        wide = members.pivot(index="model", columns="rule", values="accuracy")
         display, condition = scope.study.display, members["condition"].iloc[0]
         labels = {row["model"]: located(scope, row) for _, row in members.drop_duplicates("model").iterrows()}
-        for a, b in itertools.combinations(wide.columns, 2):
-            gap = wide[a] - wide[b]
-            if gap.notna().any():
-                rows.append((labels[a], display.run(b, condition), gap.max(), gap.idxmax(), gap.min(), gap.idxmin()))
-    return pd.DataFrame(rows, columns=["a", "b", "most", "most_under", "least", "least_under"])
+        a, b = np.triu_indices(len(wide), 1)
+        gaps = pd.DataFrame(wide.to_numpy(float)[a] - wide.to_numpy(float)[b], columns=wide.columns).dropna(how="all")
+        names = {
+            "a": [labels[model] for model in wide.index[a[gaps.index]]],
+            "b": [display.run(model, condition) for model in wide.index[b[gaps.index]]],
+        }
+        most = {"most": gaps.max(axis=1), "most_under": gaps.idxmax(axis=1)}
+        pieces.append(pd.DataFrame(names | most | {"least": gaps.min(axis=1), "least_under": gaps.idxmin(axis=1)}))
+    return pd.concat(pieces or [pd.DataFrame()], ignore_index=True)

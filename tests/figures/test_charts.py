@@ -23,7 +23,7 @@ from evalsight.figures.look import look_of
 from evalsight.figures.paper.export import figure_of
 from evalsight.figures.paper.qualitative import qualitative_figure
 from evalsight.loaders import open_study
-from evalsight.queries import accuracy, analysis_named
+from evalsight.queries import accuracy, analysis_named, compare
 
 OCCLUSION = {"benchmark": "simulated-occlusion", "condition": "base"}
 
@@ -232,3 +232,14 @@ def test_long_lists_of_dots_become_panels_that_fit_a_page(demo):
     sheet = figure_of(demo, result, FigureStyle(view="changes")).sheet
     assert sheet.height < 300
     assert sheet.file("svg", 72).decode().count(">Sim-Alder<") == 1
+
+
+def test_a_matrix_of_too_many_runs_keeps_the_best_and_says_so(tmp_path):
+    for right in range(43):
+        write(tmp_path / f"m{right:02}.jsonl", results([True] * right + [False] * (50 - right)))
+    study = open_study(tmp_path)
+    result, look = compare(study), look_of(study)
+    chosen, whole = (json.dumps(specification(result, look, view)) for view in (None, "matrix"))
+    assert set(re.findall(r"m\d\d", chosen)) == {f"m{right:02}" for right in range(3, 43)}
+    assert "Only the 40 best runs are drawn" in chosen
+    assert len(set(re.findall(r"m\d\d", whole))) == 43
