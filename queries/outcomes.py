@@ -104,7 +104,7 @@ def _stored(study: Study, selection: Selection) -> Derived:
             WHERE scores.metric = coalesce($metric, runs.metric)
               AND ($judge IS NULL OR judge IS NULL OR judge = $judge)
         ), verdicts AS ({verdicts})
-        SELECT response, run, item, cluster, repeat, rater,
+        SELECT response, run, item, cluster, {_repeat(study)}, rater,
                CASE WHEN verdict IS NOT NULL THEN verdict
                     WHEN NOT ({judged}) THEN NULL
                     WHEN failed THEN if($errors = 'wrong', 0, NULL)
@@ -120,6 +120,13 @@ def _stored(study: Study, selection: Selection) -> Derived:
         errors=selection.errors,
         empty=selection.empty,
     )
+
+
+def _repeat(study: Study) -> str:
+    """Where there are none, a column of text would still take a third of the table's memory."""
+    query = "SELECT count(repeat) FROM responses"
+    repeats = study.lasting.get("repeats", lambda: study.sql(query).to_numpy().item())
+    return "repeat" if repeats else "NULL::BOOLEAN AS repeat"
 
 
 def _in_step(study: Study) -> bool:

@@ -32,7 +32,7 @@ RELATIONS = {
     "outcomes": Relation(
         "a response, with the score that every analysis reads; NULL is unscored",
         f"""
-        SELECT {_NAMES}, id, kept.repeat, kept.rater, score::DOUBLE AS score, empty, failed,
+        SELECT {_NAMES}, id, kept.repeat::VARCHAR AS repeat, kept.rater, score::DOUBLE AS score, empty, failed,
                kept.run, kept.item, response, kept.cluster
         FROM kept JOIN runs USING (run) JOIN items USING (item) JOIN responses USING (response)
         ORDER BY kept.run, response""",
