@@ -44,7 +44,7 @@ def serve(live: LiveStudy, host: str, port: int | None, open_browser: bool) -> N
         print(f"evalsight is at {address}\nPress Ctrl+C to stop it.", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        threading.Thread(target=import_ahead, daemon=True).start()
+        import_ahead()
         yield
 
     own = {"server.address": host, "server.port": port, "server.headless": True, "server.enableCORS": True}

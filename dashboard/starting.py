@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import threading
 
 from streamlit import delta_generator
 from streamlit.components.v2.component_manager import BidiComponentManager
@@ -18,8 +19,14 @@ def spare_streamlit() -> None:
 
 
 def import_ahead() -> None:
-    """What the Overview needs, to run while the browser starts its scripts."""
-    for name in ("..pages.overview", "scipy.special", "scipy.sparse"):
-        importlib.import_module(name, __package__)
-    gc.freeze()  # modules are never garbage, and walking them would stall a click now and then
-    gc.enable()
+    """Import what the Overview needs in the background, while the browser starts its scripts."""
+
+    def work() -> None:
+        try:
+            for name in ("..pages.overview", "scipy.special", "scipy.sparse"):
+                importlib.import_module(name, __package__)
+            gc.freeze()  # modules are never garbage, and walking them would stall a click now and then
+        finally:
+            gc.enable()
+
+    threading.Thread(target=work, daemon=True).start()
